@@ -1,0 +1,1 @@
+"""Bitelog: a meal diary that nobody has to write."""

@@ -1,0 +1,148 @@
+"""The values that the diary keeps. Instants are timezone-aware; None means not known, never 0."""
+
+from dataclasses import astuple, dataclass
+from datetime import datetime
+from enum import StrEnum
+from uuid import UUID
+
+Polygon = tuple[tuple[int, int], ...]
+
+
+class GestureKind(StrEnum):
+    BITE = "bite"
+    SIP = "sip"
+
+
+class Status(StrEnum):
+    CONFIRMED = "confirmed"
+    UNCONFIRMED = "unconfirmed"
+    REJECTED = "rejected"
+    WITHHELD = "withheld"
+
+
+class CaptureState(StrEnum):
+    PENDING = "pending"
+    ANALYSED = "analysed"
+    SET_ASIDE = "set_aside"  # analysis began too often without finishing
+
+
+@dataclass(frozen=True)
+class Span:
+    start: datetime
+    end: datetime
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A best estimate and its likely range."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Nutrients:
+    kcal: float | None
+    protein_g: float | None
+    fat_g: float | None
+    carbohydrate_g: float | None
+    fibre_g: float | None
+    sugar_g: float | None
+    sodium_mg: float | None
+    water_g: float | None
+
+    def scaled(self, factor: float) -> "Nutrients":
+        return Nutrients(*(None if value is None else value * factor for value in astuple(self)))
+
+
+@dataclass(frozen=True)
+class Participant:
+    id: UUID
+    code: str  # the study's own name for the person
+    timezone: str
+
+
+@dataclass(frozen=True)
+class Gesture:
+    at: datetime  # the hand is at the mouth
+    kind: GestureKind
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Capture:
+    """One stored look through a rig."""
+
+    id: UUID
+    participant_id: UUID
+    rig: str
+    taken_at: datetime
+    content_hash: str
+    width: int
+    height: int
+    state: CaptureState
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One food in one capture, as the models saw it."""
+
+    candidates: tuple[Candidate, ...]  # best first
+    outline: tuple[Polygon, ...]  # pixels of the stored picture
+    area_share: float  # of the picture
+    volume_ml: float | None
+    mass_g: Amount | None
+    method: str  # "depth" or "usual_serving"
+
+
+@dataclass(frozen=True)
+class Analysis:
+    scene: str  # "food", "tableware" (and no food) or "other"
+    quality: float  # 0 (blurred, dark or covered) to 1
+    sightings: tuple[Sighting, ...]
+    model_version: str
+
+
+@dataclass(frozen=True)
+class Look:
+    capture: Capture
+    analysis: Analysis
+
+
+@dataclass(frozen=True)
+class Dish:
+    """One food of a meal, however many captures saw it."""
+
+    candidates: tuple[Candidate, ...]  # best first: its name and confidence
+    sure: bool
+    capture_id: UUID  # the look that shows it as served
+    outline: tuple[Polygon, ...]
+    method: str  # how `served_g` was found
+    served_g: Amount | None
+    eaten_g: Amount | None
+    leftovers_seen: bool
+    nutrients: Nutrients | None  # of `eaten_g.value`, copied so a new table rewrites nothing
+    nutrient_source: str | None  # the table and its row
+
+    @property
+    def name(self) -> str:
+        return self.candidates[0].name
+
+
+@dataclass(frozen=True)
+class Episode:
+    id: UUID
+    participant_id: UUID
+    start: datetime
+    end: datetime
+    status: Status
+    bites: int
+    sips: int
+    dishes: tuple[Dish, ...]  # the first one's capture is the meal's picture

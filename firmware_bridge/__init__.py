@@ -1,0 +1,1 @@
+"""The place for Bluetooth wristband drivers. It holds none: motion comes from files."""

@@ -1,0 +1,1 @@
+"""Gestures, episodes, and many captures to one meal."""

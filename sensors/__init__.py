@@ -1,0 +1,1 @@
+"""Timestamped motion and frames: their types, file readers and simulation."""

@@ -1,0 +1,1 @@
+"""One capture to food items: is there food, where, which, how much."""

@@ -1,0 +1,1 @@
+"""The diary in the browser. Loads no model."""
