@@ -1,0 +1,133 @@
+"""The shipped food table, and the default vocabulary that points into it."""
+
+import csv
+import re
+import unicodedata
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+from statistics import median, mode
+
+from diary.records import Nutrients
+
+TABLE_NAME = "USDA FNDDS"
+DATA_FOLDER = Path(__file__).parent / "data"
+
+_Row = dict[str, str]
+_NUTRIENT_COLUMNS = tuple(field.name for field in fields(Nutrients))
+# Unicode cannot split these letters into a base and an accent.
+_PLAIN_SPELLING = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "\u0131": "i", "&": " and "})
+_ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'\u2019]")
+_WORD = re.compile(r"[^\W_]+")
+# Applied in turn, these bring a singular and its plural to one stem: berry, berries -> berri.
+_PLURAL_RULES = (
+    (re.compile(r"aves\b"), "af"),
+    (re.compile(r"(?<=\w[^s ])s\b"), ""),
+    (re.compile(r"(ch|sh|ss|x|o|i)e\b"), r"\1"),
+    (re.compile(r"y\b"), "i"),
+)
+
+
+@dataclass(frozen=True)
+class Food:
+    name: str
+    per_100g: Nutrients
+    source: str  # the table and its row
+    density_g_ml: float  # as it lies served, air between pieces included
+    serving_g: float
+    group: str
+    cooking_method: str | None
+
+
+@cache
+def default_foods() -> tuple[Food, ...]:
+    """The foods that a picture is named from when there is no menu."""
+    return tuple(
+        Food(
+            name=entry["name"],
+            per_100g=_nutrients(entry["table_row"]),
+            source=_source(entry["table_row"]),
+            density_g_ml=float(entry["density_g_ml"]),
+            serving_g=float(entry["serving_g"]),
+            group=entry["group"],
+            cooking_method=entry["cooking_method"] or None,
+        )
+        for entry in _vocabulary()
+    )
+
+
+def find_food(name: str) -> Food | None:
+    """The food with this name or alias, else the table row of this name. Never a near match."""
+    key = _key(name)
+    if food := _foods_by_key().get(key):
+        return food
+    row_name = _row_names_by_key().get(key)
+    return None if row_name is None else _food_from_row(row_name)
+
+
+def _key(name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name).casefold().translate(_PLAIN_SPELLING)
+    key = " ".join(_WORD.findall(_ACCENTS_AND_APOSTROPHES.sub("", plain)))
+    for ending, stem in _PLURAL_RULES:
+        key = ending.sub(stem, key)
+    return key
+
+
+def _food_from_row(row_name: str) -> Food:
+    """The table has no portions, so a row borrows them from its nearest vocabulary entries."""
+    table = _table()
+    category = table[row_name]["category"]
+    entries = _vocabulary()
+    relatives = (
+        [entry for entry in entries if entry["table_row"] == row_name]
+        or [entry for entry in entries if table[entry["table_row"]]["category"] == category]
+        or entries
+    )
+    return Food(
+        name=row_name,
+        per_100g=_nutrients(row_name),
+        source=_source(row_name),
+        density_g_ml=median(float(entry["density_g_ml"]) for entry in relatives),
+        serving_g=median(float(entry["serving_g"]) for entry in relatives),
+        group=mode(entry["group"] for entry in relatives),
+        cooking_method=None,
+    )
+
+
+def _nutrients(row_name: str) -> Nutrients:
+    row = _table()[row_name]
+    return Nutrients(*(float(row[column]) if row[column] else None for column in _NUTRIENT_COLUMNS))
+
+
+def _source(row_name: str) -> str:
+    return f"{TABLE_NAME}: {row_name}"
+
+
+@cache
+def _foods_by_key() -> dict[str, Food]:
+    return {
+        _key(name): food
+        for entry, food in zip(_vocabulary(), default_foods(), strict=True)
+        for name in (entry["name"], *entry["aliases"].split("|"))
+        if name
+    }
+
+
+@cache
+def _row_names_by_key() -> dict[str, str]:
+    return {_key(row_name): row_name for row_name in _table()}
+
+
+@cache
+def _table() -> dict[str, _Row]:
+    return {row["name"]: row for row in _read_rows("usda_foods.csv")}
+
+
+@cache
+def _vocabulary() -> list[_Row]:
+    return _read_rows("vocabulary.csv")
+
+
+def _read_rows(file_name: str) -> list[_Row]:
+    with (DATA_FOLDER / file_name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))

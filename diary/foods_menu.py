@@ -1,0 +1,72 @@
+"""A menu file: the names that a canteen serves, one a line."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from diary.errors import DiaryError
+
+MAX_NAMES = 5_000
+MAX_NAME_LENGTH = 200
+MAX_FILE_BYTES = 5_000_000
+
+# Spreadsheets pad a row with separators for the empty cells beside the name.
+_PADDING = ",; \ufeff\u200b"
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
+
+
+def read_menu(path: Path) -> tuple[str, ...]:
+    """The menu's names in order, each as first spelled."""
+    names: dict[str, str] = {}
+    for number, line in enumerate(_read_text(path).splitlines(), start=1):
+        name = _name_on(line)
+        if len(name) > MAX_NAME_LENGTH:
+            raise DiaryError(
+                f"Line {number} of the menu {path} is longer than {MAX_NAME_LENGTH} characters. "
+                "Put one food name on each line."
+            )
+        if name:
+            names.setdefault(unicodedata.normalize("NFC", name).casefold(), name)
+    if not names:
+        raise DiaryError(f"The menu {path} is empty. Put one food name on each line.")
+    if len(names) > MAX_NAMES:
+        raise DiaryError(
+            f"The menu {path} has {len(names):,} names, and the limit is {MAX_NAMES:,}. "
+            "List only the foods on offer."
+        )
+    return tuple(names.values())
+
+
+def _read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise DiaryError(
+            f"Cannot read the menu {path}: {error.strerror}. Name a text file that you can open."
+        ) from error
+    if len(content) > MAX_FILE_BYTES:
+        raise DiaryError(
+            f"The menu {path} is larger than {MAX_FILE_BYTES // 1_000_000} MB. "
+            "Use a text file with one food name on each line."
+        )
+    not_utf8 = f'The menu {path} is not UTF-8 text. Save it as "UTF-8" or "CSV UTF-8".'
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise DiaryError(not_utf8) from error
+    if _CONTROL_CHARACTER.search(text):  # UTF-16 can be valid UTF-8, with NULs between letters
+        raise DiaryError(not_utf8)
+    return text
+
+
+def _name_on(line: str) -> str:
+    name = _trimmed(line)
+    if cell := _QUOTED_CELL.fullmatch(name):
+        return _trimmed(cell[1].replace('""', '"'))
+    return name
+
+
+def _trimmed(text: str) -> str:
+    return " ".join(text.split()).strip(_PADDING)
