@@ -1,0 +1,28 @@
+"""Diary days. One starts at 04:00 local time, so a late supper stays with its evening."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from diary.records import Span
+from diary.spans import in_utc
+
+DAY_START = time(4)
+ONE_DAY = timedelta(days=1)
+
+
+def day_span(day: date, timezone: str) -> Span:
+    """In UTC. Its end is the next day's start, and belongs to that day."""
+    return Span(_start(day, timezone), _start(day + ONE_DAY, timezone))
+
+
+def day_of(instant: datetime, timezone: str) -> date:
+    # Instants are compared, not clock faces: in some zones 04:00 is skipped or comes twice.
+    instant = in_utc(instant)
+    day = instant.astimezone(ZoneInfo(timezone)).date()
+    while instant < _start(day, timezone):
+        day -= ONE_DAY
+    return day
+
+
+def _start(day: date, timezone: str) -> datetime:
+    return datetime.combine(day, DAY_START, ZoneInfo(timezone)).astimezone(UTC)

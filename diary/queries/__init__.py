@@ -1,0 +1,1 @@
+"""The SQL behind `diary.store.Diary`. Each function runs inside its caller's transaction."""

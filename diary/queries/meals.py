@@ -1,0 +1,147 @@
+"""Episodes and their dishes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, astuple, replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select
+
+from diary import schema
+from diary.encoding import decode_candidates, decode_outline, encode_candidates, encode_outline
+from diary.identity import record_id
+from diary.queries.common import has_row, spans_in, touching
+from diary.records import Amount, Dish, Episode, Nutrients, Span, Status
+from diary.spans import checked
+
+
+def overlapping(connection: Connection, participant_id: UUID, span: Span | None) -> list[Episode]:
+    return _load(connection, touching(schema.episodes, participant_id, span))
+
+
+def find(connection: Connection, episode_id: UUID) -> Episode | None:
+    return next(iter(_load(connection, schema.episodes.c.id == episode_id)), None)
+
+
+def latest_start(connection: Connection, participant_id: UUID, status: Status) -> datetime | None:
+    table = schema.episodes
+    query = (
+        select(table.c.starts_at)
+        .where(table.c.participant_id == participant_id, table.c.status == status)
+        .order_by(table.c.ends_at.desc())
+        .limit(1)
+    )
+    start: datetime | None = connection.scalar(query)
+    return start
+
+
+def replace_overlapping(
+    connection: Connection, participant_id: UUID, span: Span, episodes: Sequence[Episode]
+) -> None:
+    if any(episode.participant_id != participant_id for episode in episodes):
+        raise ValueError("an episode belongs to another participant")
+    survivors = (_less_deletions(connection, episode) for episode in episodes)
+    wanted = {episode.id: episode for episode in survivors if episode}
+    stored = {episode.id: episode for episode in overlapping(connection, participant_id, span)}
+    for episode_id in stored.keys() | wanted.keys():
+        if stored.get(episode_id) != wanted.get(episode_id):
+            connection.execute(delete(schema.episodes).where(schema.episodes.c.id == episode_id))
+            if episode_id in wanted:
+                _insert(connection, wanted[episode_id])
+
+
+def _less_deletions(connection: Connection, episode: Episode) -> Episode | None:
+    span = checked(Span(episode.start, episode.end))
+    if spans_in(connection, schema.span_tombstones, episode.participant_id, span):
+        return None
+    dishes = tuple(
+        dish for dish in episode.dishes if has_row(connection, schema.captures, dish.capture_id)
+    )
+    return replace(episode, start=span.start, end=span.end, dishes=dishes)
+
+
+def _insert(connection: Connection, episode: Episode) -> None:
+    connection.execute(
+        insert(schema.episodes).values(
+            id=episode.id,
+            participant_id=episode.participant_id,
+            starts_at=episode.start,
+            ends_at=episode.end,
+            status=episode.status,
+            bites=int(episode.bites),
+            sips=int(episode.sips),
+        )
+    )
+    for position, dish in enumerate(episode.dishes):
+        connection.execute(
+            insert(schema.dishes).values(
+                id=record_id("dish", episode.id, position),
+                participant_id=episode.participant_id,
+                episode_id=episode.id,
+                capture_id=dish.capture_id,
+                position=position,
+                candidates=encode_candidates(dish.candidates),
+                sure=bool(dish.sure),
+                outline=encode_outline(dish.outline),
+                method=dish.method,
+                **_amount_columns("served", dish.served_g),
+                **_amount_columns("eaten", dish.eaten_g),
+                leftovers_seen=bool(dish.leftovers_seen),
+                has_nutrients=dish.nutrients is not None,
+                **(asdict(dish.nutrients) if dish.nutrients else {}),
+                nutrient_source=dish.nutrient_source,
+            )
+        )
+
+
+def _amount_columns(name: str, amount: Amount | None) -> dict[str, float]:
+    columns = (f"{name}_g", f"{name}_low_g", f"{name}_high_g")
+    return {} if amount is None else dict(zip(columns, astuple(amount), strict=True))
+
+
+def _load(connection: Connection, condition: ColumnElement[bool]) -> list[Episode]:
+    dishes: defaultdict[UUID, list[Dish]] = defaultdict(list)
+    dish_query = (
+        select(schema.dishes)
+        .join(schema.episodes)
+        .where(condition)
+        .order_by(schema.dishes.c.position)
+    )
+    for row in connection.execute(dish_query):
+        dishes[row.episode_id].append(_dish(row))
+    query = select(schema.episodes).where(condition).order_by(*schema.episodes.c["starts_at", "id"])
+    return [
+        Episode(
+            id=row.id,
+            participant_id=row.participant_id,
+            start=row.starts_at,
+            end=row.ends_at,
+            status=Status(row.status),
+            bites=row.bites,
+            sips=row.sips,
+            dishes=tuple(dishes[row.id]),
+        )
+        for row in connection.execute(query)
+    ]
+
+
+def _dish(row: Row[Any]) -> Dish:
+    nutrients = Nutrients(*(getattr(row, name) for name in schema.NUTRIENT_NAMES))
+    return Dish(
+        candidates=decode_candidates(row.candidates),
+        sure=row.sure,
+        capture_id=row.capture_id,
+        outline=decode_outline(row.outline),
+        method=row.method,
+        served_g=_amount(row.served_g, row.served_low_g, row.served_high_g),
+        eaten_g=_amount(row.eaten_g, row.eaten_low_g, row.eaten_high_g),
+        leftovers_seen=row.leftovers_seen,
+        nutrients=nutrients if row.has_nutrients else None,
+        nutrient_source=row.nutrient_source,
+    )
+
+
+def _amount(value: float | None, low: float, high: float) -> Amount | None:
+    return None if value is None else Amount(value, low, high)

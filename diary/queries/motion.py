@@ -1,0 +1,92 @@
+"""What the wrist gave: gestures, the times it was recorded, and the files already read."""
+
+from collections.abc import Iterable
+from uuid import UUID
+
+from sqlalchemy import Connection, delete, insert, select
+
+from diary import schema
+from diary.identity import record_id
+from diary.queries.common import during, has_row, spans_in, touching
+from diary.records import Gesture, GestureKind, Span
+from diary.spans import checked, in_utc, merged, overlaps_any, without
+
+
+def add_gestures(
+    connection: Connection, participant_id: UUID, gestures: Iterable[Gesture], model_version: str
+) -> int:
+    by_time = {in_utc(gesture.at): gesture for gesture in gestures}
+    if not by_time:
+        return 0
+    extent = Span(min(by_time), max(by_time))
+    stored = {gesture.at for gesture in gestures_in(connection, participant_id, extent)}
+    deleted = spans_in(connection, schema.span_tombstones, participant_id, extent)
+    rows = [
+        {
+            "id": record_id("gesture", participant_id, at),
+            "participant_id": participant_id,
+            "at": at,
+            "kind": gesture.kind,
+            "confidence": float(gesture.confidence),
+            "model_version": model_version,
+        }
+        for at, gesture in by_time.items()
+        if at not in stored and not overlaps_any(at, at, deleted)
+    ]
+    if rows:
+        connection.execute(insert(schema.gestures), rows)
+    return len(rows)
+
+
+def gestures_in(connection: Connection, participant_id: UUID, span: Span | None) -> list[Gesture]:
+    table = schema.gestures
+    query = (
+        select(table.c.at, table.c.kind, table.c.confidence)
+        .where(during(table, "at", participant_id, span))
+        .order_by(table.c.at)
+    )
+    rows = connection.execute(query)
+    return [Gesture(at, GestureKind(kind), confidence) for at, kind, confidence in rows]
+
+
+def add_recorded_spans(connection: Connection, participant_id: UUID, spans: Iterable[Span]) -> None:
+    added = merged(map(checked, spans))
+    if added:
+        rewrite_recorded(connection, participant_id, Span(added[0].start, added[-1].end), added)
+
+
+def rewrite_recorded(
+    connection: Connection, participant_id: UUID, extent: Span, added: Iterable[Span] = ()
+) -> None:
+    """Keep the rows merged, and clear of deleted time: that is "no data", not "did not eat"."""
+    table = schema.recorded_spans
+    stored = spans_in(connection, table, participant_id, extent)
+    deleted = spans_in(connection, schema.span_tombstones, participant_id, extent)
+    wanted = without([*stored, *added], deleted)
+    if wanted == stored:
+        return
+    connection.execute(delete(table).where(touching(table, participant_id, extent)))
+    for span in wanted:
+        connection.execute(
+            insert(table).values(
+                id=record_id("recorded", participant_id, span.start),
+                participant_id=participant_id,
+                starts_at=span.start,
+                ends_at=span.end,
+            )
+        )
+
+
+def has_source(connection: Connection, participant_id: UUID, content_hash: str) -> bool:
+    return has_row(connection, schema.sources, record_id("source", participant_id, content_hash))
+
+
+def add_source(connection: Connection, participant_id: UUID, content_hash: str) -> None:
+    if not has_source(connection, participant_id, content_hash):
+        connection.execute(
+            insert(schema.sources).values(
+                id=record_id("source", participant_id, content_hash),
+                participant_id=participant_id,
+                content_hash=content_hash,
+            )
+        )

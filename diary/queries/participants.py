@@ -1,0 +1,41 @@
+from uuid import UUID
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from sqlalchemy import Connection, insert, select
+
+from diary.errors import DiaryError
+from diary.identity import record_id
+from diary.records import Participant
+from diary.schema import participants
+
+
+def id_of(code: str) -> UUID:
+    return record_id("participant", code.strip())
+
+
+def enrol(connection: Connection, code: str, timezone: str) -> Participant:
+    code = code.strip()
+    if not code or not code.isprintable():
+        raise DiaryError("A participant needs a code of printable characters, such as P01.")
+    try:
+        ZoneInfo(timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise DiaryError(
+            f"Unknown time zone {timezone!r}. Use a name such as Europe/Rome or America/Chicago."
+        ) from error
+    participant = Participant(id_of(code), code, timezone)
+    if existing := find(connection, participant.id):
+        return existing
+    connection.execute(insert(participants).values(id=participant.id, code=code, timezone=timezone))
+    return participant
+
+
+def find(connection: Connection, participant_id: UUID) -> Participant | None:
+    query = select(participants).where(participants.c.id == participant_id)
+    row = connection.execute(query).first()
+    return None if row is None else Participant(*row)
+
+
+def everyone(connection: Connection) -> list[Participant]:
+    query = select(participants).order_by(participants.c.code)
+    return [Participant(*row) for row in connection.execute(query)]

@@ -1,0 +1,195 @@
+"""The tables. A change here needs a migration in `diary/migrations/versions`."""
+
+from dataclasses import fields
+from datetime import UTC, datetime
+from uuid import UUID
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    Uuid,
+)
+
+from diary.records import Nutrients
+from diary.spans import in_utc
+
+REVISION = "0001"
+NUTRIENT_NAMES = tuple(field.name for field in fields(Nutrients))
+
+
+class Instant(TypeDecorator[datetime]):
+    """Stored as UTC without a zone, which every database reads back unchanged."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else in_utc(value).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else value.replace(tzinfo=UTC)
+
+
+# SQLite can only alter constraints that have names.
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _identity() -> tuple[Column[UUID], Column[UUID]]:
+    return (
+        Column("id", Uuid, primary_key=True),
+        Column("participant_id", Uuid, ForeignKey("participants.id"), nullable=False),
+    )
+
+
+def _span() -> tuple[Column[datetime], Column[datetime]]:
+    return Column("starts_at", Instant, nullable=False), Column("ends_at", Instant, nullable=False)
+
+
+def _part_of(name: str, table: str) -> Column[UUID]:
+    owner = ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return Column(name, Uuid, owner, nullable=False, index=True)
+
+
+properties = Table(
+    "properties",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+participants = Table(
+    "participants",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("code", Text, nullable=False, unique=True),
+    Column("timezone", Text, nullable=False),
+)
+
+sources = Table("sources", metadata, *_identity(), Column("content_hash", Text, nullable=False))
+
+recorded_spans = Table(
+    "recorded_spans", metadata, *_identity(), *_span(), Index(None, "participant_id", "ends_at")
+)
+
+gestures = Table(
+    "gestures",
+    metadata,
+    *_identity(),
+    Column("at", Instant, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("confidence", Double, nullable=False),
+    Column("model_version", Text, nullable=False),
+    Index(None, "participant_id", "at", unique=True),
+)
+
+captures = Table(
+    "captures",
+    metadata,
+    *_identity(),
+    Column("rig", Text, nullable=False),
+    Column("taken_at", Instant, nullable=False),
+    Column("content_hash", Text, nullable=False),
+    Column("width", Integer, nullable=False),
+    Column("height", Integer, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("unfinished_attempts", Integer, nullable=False),
+    Index(None, "participant_id", "taken_at"),
+    Index(None, "participant_id", "state", "taken_at"),
+)
+
+analyses = Table(
+    "analyses",
+    metadata,
+    *_identity(),
+    _part_of("capture_id", "captures"),
+    Column("scene", Text, nullable=False),
+    Column("quality", Double, nullable=False),
+    Column("sightings", JSON, nullable=False),
+    Column("model_version", Text, nullable=False),
+)
+
+episodes = Table(
+    "episodes",
+    metadata,
+    *_identity(),
+    *_span(),
+    Column("status", Text, nullable=False),
+    Column("bites", Integer, nullable=False),
+    Column("sips", Integer, nullable=False),
+    Index(None, "participant_id", "ends_at"),
+)
+
+dishes = Table(
+    "dishes",
+    metadata,
+    *_identity(),
+    _part_of("episode_id", "episodes"),
+    _part_of("capture_id", "captures"),
+    Column("position", Integer, nullable=False),
+    Column("candidates", JSON, nullable=False),
+    Column("sure", Boolean, nullable=False),
+    Column("outline", JSON, nullable=False),
+    Column("method", Text, nullable=False),
+    Column("served_g", Double),
+    Column("served_low_g", Double),
+    Column("served_high_g", Double),
+    Column("eaten_g", Double),
+    Column("eaten_low_g", Double),
+    Column("eaten_high_g", Double),
+    Column("leftovers_seen", Boolean, nullable=False),
+    Column("has_nutrients", Boolean, nullable=False),
+    *(Column(name, Double) for name in NUTRIENT_NAMES),
+    Column("nutrient_source", Text),
+)
+
+# A deleted capture leaves its own id here, and nothing about what it showed.
+capture_tombstones = Table(
+    "capture_tombstones", metadata, *_identity(), Column("deleted_at", Instant, nullable=False)
+)
+
+span_tombstones = Table(
+    "span_tombstones",
+    metadata,
+    *_identity(),
+    *_span(),
+    Column("deleted_at", Instant, nullable=False),
+    Index(None, "participant_id", "ends_at"),
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("folded_name", Text, nullable=False, unique=True),
+    Column("role", Text, nullable=False),
+    Column("password_hash", Text, nullable=False),
+    Column("login_key", Text, nullable=False, unique=True),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    Column("purpose", Text, nullable=False),
+    Column("account_id", Uuid, ForeignKey("accounts.id", ondelete="CASCADE")),
+    Column("expires_at", Instant, nullable=False),
+)

@@ -1,0 +1,198 @@
+"""The diary in a data folder. Each method is one transaction, safe across threads and processes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+from uuid import UUID
+
+from sqlalchemy import insert, select
+
+from diary import schema
+from diary.folder import open_folder
+from diary.pictures import Pictures
+from diary.queries import captures, deletion, meals, motion, participants
+from diary.queries.common import spans_in
+from diary.records import (
+    Analysis,
+    Capture,
+    CaptureState,
+    Episode,
+    Gesture,
+    Look,
+    Participant,
+    Span,
+    Status,
+)
+from diary.spans import checked, clipped, in_utc
+
+_SIMULATED = select(schema.properties.c.value).where(schema.properties.c.name == "simulated")
+
+
+class Diary:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
+        self.database = open_folder(self.folder)
+        self._pictures = Pictures(self.folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.database.close()
+
+    @property
+    def simulated(self) -> bool:
+        with self.database.reading() as connection:
+            return connection.scalar(_SIMULATED) is not None
+
+    def mark_simulated(self) -> None:
+        with self.database.writing() as connection:
+            if connection.scalar(_SIMULATED) is None:
+                connection.execute(insert(schema.properties).values(name="simulated", value="true"))
+
+    def enrol(self, code: str, timezone: str) -> Participant:
+        """Create the participant, or return the existing one with the zone they already have."""
+        with self.database.writing() as connection:
+            return participants.enrol(connection, code, timezone)
+
+    def participant(self, code: str) -> Participant | None:
+        return self.participant_by_id(participants.id_of(code))
+
+    def participant_by_id(self, participant_id: UUID) -> Participant | None:
+        with self.database.reading() as connection:
+            return participants.find(connection, participant_id)
+
+    def participants(self) -> list[Participant]:
+        with self.database.reading() as connection:
+            return participants.everyone(connection)
+
+    def add_gestures(
+        self, participant: Participant, gestures: Iterable[Gesture], model_version: str
+    ) -> int:
+        """Return how many were new."""
+        gestures = list(gestures)  # a slow source must not run under the write lock
+        with self.database.writing() as connection:
+            return motion.add_gestures(connection, participant.id, gestures, model_version)
+
+    def gestures(self, participant: Participant, span: Span | None = None) -> list[Gesture]:
+        with self.database.reading() as connection:
+            return motion.gestures_in(connection, participant.id, span)
+
+    def add_recorded_spans(self, participant: Participant, spans: Iterable[Span]) -> None:
+        spans = list(spans)
+        with self.database.writing() as connection:
+            motion.add_recorded_spans(connection, participant.id, spans)
+
+    def recorded_spans(self, participant: Participant, span: Span | None = None) -> list[Span]:
+        """When wrist motion was recorded: merged, less deleted time, and cut to `span`."""
+        with self.database.reading() as connection:
+            recorded = spans_in(connection, schema.recorded_spans, participant.id, span)
+        return recorded if span is None else clipped(recorded, checked(span))
+
+    def has_source(self, participant: Participant, content_hash: str) -> bool:
+        with self.database.reading() as connection:
+            return motion.has_source(connection, participant.id, content_hash)
+
+    def add_source(self, participant: Participant, content_hash: str) -> None:
+        """Remember a wrist file that was read to its end."""
+        with self.database.writing() as connection:
+            motion.add_source(connection, participant.id, content_hash)
+
+    def wants_capture(
+        self, participant: Participant, rig: str, taken_at: datetime, content_hash: str
+    ) -> bool:
+        """False if it is stored already, or was deleted."""
+        capture_id = captures.id_of(participant.id, rig, taken_at, content_hash)
+        with self.database.reading() as connection:
+            return captures.is_wanted(connection, participant.id, capture_id, taken_at)
+
+    def add_capture(
+        self,
+        participant: Participant,
+        rig: str,
+        taken_at: datetime,
+        content_hash: str,
+        width: int,
+        height: int,
+        files: Mapping[str, bytes],
+    ) -> Capture | None:
+        """Store `files` (suffix to content), then the capture as pending. None if not wanted."""
+        capture = Capture(
+            id=captures.id_of(participant.id, rig, taken_at, content_hash),
+            participant_id=participant.id,
+            rig=rig,
+            taken_at=in_utc(taken_at),
+            content_hash=content_hash,
+            width=width,
+            height=height,
+            state=CaptureState.PENDING,
+        )
+        with self.database.writing() as connection:
+            if not captures.is_wanted(connection, participant.id, capture.id, taken_at):
+                return None
+            self._pictures.write(capture.id, files)
+            captures.add(connection, capture)
+        self._pictures.settle(capture.id)
+        return capture
+
+    def capture(self, capture_id: UUID) -> Capture | None:
+        with self.database.reading() as connection:
+            return captures.find(connection, capture_id)
+
+    def picture_path(self, capture_id: UUID) -> Path:
+        """The colour picture. The capture's other files lie beside it under the same stem."""
+        return self._pictures.path(capture_id)
+
+    def pending_captures(self, participant: Participant) -> list[Capture]:
+        with self.database.reading() as connection:
+            return captures.pending(connection, participant.id)
+
+    def begin_analysis(self, capture: Capture) -> bool:
+        """Count the attempt first, so a capture that kills the process is set aside in the end."""
+        with self.database.writing() as connection:
+            return captures.begin_analysis(connection, capture.id)
+
+    def cancel_analysis(self, capture: Capture) -> None:
+        """Give the attempt back: the capture was not to blame."""
+        with self.database.writing() as connection:
+            captures.cancel_analysis(connection, capture.id)
+
+    def finish_analysis(self, capture: Capture, analysis: Analysis) -> None:
+        with self.database.writing() as connection:
+            captures.finish_analysis(connection, capture, analysis)
+
+    def looks(self, participant: Participant, span: Span) -> list[Look]:
+        with self.database.reading() as connection:
+            return captures.looks(connection, participant.id, span)
+
+    def replace_episodes(
+        self, participant: Participant, span: Span, episodes: Sequence[Episode]
+    ) -> None:
+        """Make these the episodes that overlap `span`, less whatever was deleted."""
+        with self.database.writing() as connection:
+            meals.replace_overlapping(connection, participant.id, span, episodes)
+
+    def episodes(self, participant: Participant, span: Span | None = None) -> list[Episode]:
+        with self.database.reading() as connection:
+            return meals.overlapping(connection, participant.id, span)
+
+    def episode(self, episode_id: UUID) -> Episode | None:
+        with self.database.reading() as connection:
+            return meals.find(connection, episode_id)
+
+    def latest_episode_start(self, participant: Participant, status: Status) -> datetime | None:
+        with self.database.reading() as connection:
+            return meals.latest_start(connection, participant.id, status)
+
+    def delete_capture(self, capture_id: UUID) -> None:
+        """Remove it for good, with its files, its analysis and the dishes that show it."""
+        with self.database.writing() as connection:
+            deletion.delete_capture(connection, self._pictures, capture_id)
+        self.database.purge_log()
+
+    def delete_span(self, participant: Participant, span: Span) -> None:
+        """Remove for good the gestures and captures in `span`, and the episodes that touch it."""
+        with self.database.writing() as connection:
+            deletion.delete_span(connection, self._pictures, participant.id, span)
+        self.database.purge_log()
