@@ -1,0 +1,74 @@
+"""Opens a picture file without decoding it, and words its failures."""
+
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from PIL import Image, JpegImagePlugin, PngImagePlugin
+
+from sensors.errors import UnreadableFileError
+
+MAX_JPEG_MEGAPIXELS = 250  # a JPEG is shrunk while it is decoded
+MAX_OTHER_MEGAPIXELS = 110
+
+# What Pillow and libheif raise for damaged files.
+_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, struct.error)
+
+
+@contextmanager
+def open_image(path: Path) -> Iterator[Image.Image]:
+    """Failures to decode inside the block become `UnreadableFileError` too."""
+    try:
+        with path.open("rb") as file:
+            image = _by_content(path, file)
+            limit = MAX_JPEG_MEGAPIXELS if image.format == "JPEG" else MAX_OTHER_MEGAPIXELS
+            if image.width * image.height > limit * 1e6:
+                raise UnreadableFileError(
+                    path,
+                    f"{image.width} x {image.height} pixels is over the limit of {limit} "
+                    "megapixels; save a smaller copy",
+                )
+            yield image
+    except _DAMAGE as error:
+        reason = getattr(error, "strerror", None) or (
+            f"the picture is damaged or cut short ({str(error).strip()}); copy it again"
+        )
+        raise UnreadableFileError(path, reason) from error
+
+
+def header_exif(image: Image.Image, directory: int | None = None) -> dict[int, object]:
+    """The tags of one EXIF directory, the main one by default. Damaged EXIF counts as none."""
+    if "exif" not in image.info:
+        return {}
+    exif = Image.Exif()
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            exif.load(image.info["exif"] or b"")
+            return dict(exif if directory is None else exif.get_ifd(directory))
+        except (*_DAMAGE, TypeError):
+            return {}
+
+
+def _by_content(path: Path, file: BinaryIO) -> Image.Image:
+    # Not `Image.open`: its process-wide pixel limit is below what phones take.
+    start = file.read(12)
+    file.seek(0)
+    if start.startswith(b"\xff\xd8"):
+        return JpegImagePlugin.JpegImageFile(file)
+    if start.startswith(b"\x89PNG"):
+        return PngImagePlugin.PngImageFile(file)
+    if start[8:] == b"WEBP":
+        from PIL.WebPImagePlugin import WebPImageFile
+
+        return WebPImageFile(file)
+    if start[4:8] == b"ftyp":
+        from pillow_heif import HeifImageFile
+
+        heif: Image.Image = HeifImageFile(file)
+        return heif
+    raise UnreadableFileError(
+        path, "not a JPEG, PNG, HEIC or WebP picture" if start else "the file is empty"
+    )

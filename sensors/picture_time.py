@@ -1,0 +1,157 @@
+"""When pictures were taken, from their EXIF and their names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, tzinfo
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PIL.ExifTags import GPS, IFD, Base
+
+from sensors.errors import UnreadableFileError
+from sensors.image_file import header_exif, open_image
+from sensors.wall_clock import settle_repeated_hour, spell_wall_time
+
+_STAMP = re.compile(
+    r"(?<!\d)(?P<year>20\d\d)[-_.:]?(?P<month>\d\d)[-_.:]?(?P<day>\d\d)(?:[-_T ]{0,3}| at )"
+    r"(?P<hour>\d\d|\d(?=\.))[-_.:h]?(?P<minute>\d\d)[-_.:m]?(?P<second>\d\d)"
+    r"(?:(?:\.|[_-](?=(?:\d{3}|\d{6})(?!\d))|(?=\d{3}(?!\d)))(?P<fraction>\d+))?(?!\d)"
+    r"(?:\s?(?P<half>[AP]M)\b)?"
+    r"(?P<offset>Z(?![a-z])|\+[01]\d:?[0-5]\d(?!\d)|-(?:0[1-9]|1[0-2]):?[03]0(?!\d))?",
+    re.IGNORECASE,
+)
+_EXIF_TAGS = (
+    (Base.DateTimeOriginal, Base.SubsecTimeOriginal, Base.OffsetTimeOriginal),
+    (Base.DateTimeDigitized, Base.SubsecTimeDigitized, Base.OffsetTimeDigitized),
+)
+_FRESH_GPS_FIX = timedelta(minutes=10)
+
+
+def read_picture_time(path: Path, zone: tzinfo) -> datetime:
+    """The time in UTC; or naive, if it lies in a repeated hour and the file cannot say which."""
+    named = _named_time(path.stem)
+    with open_image(path) as image:
+        taken = _exif_time(image)
+        if taken is None or (named and _name_overrules(path.stem, named, taken)):
+            taken = named
+        if taken is None:
+            raise UnreadableFileError(
+                path, "no time in its EXIF or its name; rename it like 20260314_123005.jpg"
+            )
+        if taken.tzinfo:
+            return taken.astimezone(UTC)
+        first, second = (taken.replace(tzinfo=zone, fold=f).astimezone(UTC) for f in (0, 1))
+        if first == second:
+            return first
+        if fix := _gps_time(image):
+            for candidate in (first, second):
+                if abs(candidate - fix) < _FRESH_GPS_FIX:
+                    return candidate
+    if first > second:
+        raise _needs_offset(path, taken, f"does not exist in {zone}, where clocks went forward")
+    return taken
+
+
+def settle_times(
+    times: Mapping[Path, datetime], zone: tzinfo
+) -> dict[Path, datetime | UnreadableFileError]:
+    """Settle one rig's naive times from its numbering and from the pictures around them."""
+    settled: dict[Path, datetime | UnreadableFileError] = dict(times)
+    autumns = defaultdict(list)
+    for path in sorted((p for p in times if not times[p].tzinfo), key=_counter_order):
+        autumns[times[path].date()].append(path)
+    if not autumns:
+        return settled
+    neighbours = (time.astimezone(zone) for time in times.values() if time.tzinfo)
+    neighbours_s = np.array(
+        [_wall_s(t) for t in neighbours if t.replace(fold=1 - t.fold).utcoffset() == t.utcoffset()]
+    )
+    for paths in autumns.values():
+        # Only one unbroken series of counters, such as IMG_0001, tells the order of capture.
+        series = {(path.parent, re.sub(r"\d+$", "#", path.stem)) for path in paths}
+        if len(series) > 1 or any(_named_time(path.stem) for path in paths):
+            paths.sort(key=lambda path: times[path])
+        wall_s = np.array([_wall_s(times[path]) for path in paths])
+        for path, unix_s in zip(
+            paths, settle_repeated_hour(wall_s, neighbours_s, zone), strict=True
+        ):
+            settled[path] = (
+                _needs_offset(path, times[path], f"came twice in {zone} and nothing shows which")
+                if np.isnan(unix_s)
+                else datetime.fromtimestamp(unix_s, UTC)
+            )
+    return settled
+
+
+def _name_overrules(stem: str, named: datetime, exif: datetime) -> bool:
+    """Renaming is how people correct a camera's clock, so a deliberate name counts for more."""
+    match = _STAMP.fullmatch(stem)
+    return bool(match) and (bool(named.tzinfo) or abs(_wall_s(named) - _wall_s(exif)) > 86400)
+
+
+def _named_time(stem: str) -> datetime | None:
+    time = _parse(stem)
+    if time and stem.startswith("PXL_"):  # Pixel phones name their pictures in UTC
+        return time.replace(tzinfo=time.tzinfo or UTC)
+    return time
+
+
+def _exif_time(image: Image.Image) -> datetime | None:
+    tags = header_exif(image, IFD.Exif)
+    for keys in _EXIF_TAGS:
+        stamp, fraction, offset = (str(tags.get(key, "")).strip("\0 ") for key in keys)
+        if time := _parse(stamp):
+            if re.fullmatch("[0-9]+", fraction):
+                time = time.replace(microsecond=_microseconds(fraction))
+            with suppress(ValueError):
+                time = time.replace(tzinfo=datetime.strptime(offset, "%z").tzinfo)
+            return time
+    return None
+
+
+def _gps_time(image: Image.Image) -> datetime | None:
+    tags = header_exif(image, IFD.GPSInfo)
+    clock = tags.get(GPS.GPSTimeStamp)
+    with suppress(ValueError, TypeError, OverflowError):
+        if isinstance(clock, tuple):
+            hours, minutes, seconds = map(float, clock)
+            day = datetime.strptime(str(tags.get(GPS.GPSDateStamp)), "%Y:%m:%d").replace(tzinfo=UTC)
+            return day + timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    return None
+
+
+def _parse(text: str) -> datetime | None:
+    for match in _STAMP.finditer(text):
+        hour = int(match["hour"])
+        if match["half"]:
+            hour = hour % 12 + (12 if match["half"].upper() == "PM" else 0)
+        with suppress(ValueError):
+            return datetime.fromisoformat(
+                f"{match['year']}-{match['month']}-{match['day']}"
+                f"T{hour:02}:{match['minute']}:{match['second']}.{match['fraction'] or 0}"
+                f"{(match['offset'] or '').upper()}"
+            )
+    return None
+
+
+def _microseconds(fraction: str) -> int:
+    return int(fraction[:6].ljust(6, "0"))
+
+
+def _wall_s(time: datetime) -> float:
+    return time.replace(tzinfo=UTC).timestamp()
+
+
+def _counter_order(path: Path) -> tuple[int, str]:
+    return len(path.stem), path.stem
+
+
+def _needs_offset(path: Path, time: datetime, complaint: str) -> UnreadableFileError:
+    return UnreadableFileError(
+        path,
+        f"{spell_wall_time(_wall_s(time))} {complaint}; "
+        f"rename it with the camera's UTC offset, like {time:%Y%m%d_%H%M%S}+0100{path.suffix}",
+    )

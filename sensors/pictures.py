@@ -1,0 +1,182 @@
+"""A frame on disk: a picture, with its depth, thermal and camera files beside it."""
+
+import io
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image
+
+from sensors.camera_file import CameraFile, encode_camera_file, read_camera_file
+from sensors.errors import UnreadableFileError
+from sensors.frames import Camera, Frame, Intrinsics
+from sensors.image_file import header_exif, open_image
+from sensors.orientation import Orientation, Size
+
+DEPTH_SUFFIX, THERMAL_SUFFIX, CAMERA_SUFFIX = ".depth.png", ".thermal.png", ".camera.json"
+
+_MILLIMETRE_M = 0.001
+_MAX_COUNT = 65534  # 0 and 65535 mean no reading
+_ZERO_C_IN_KELVIN = 273.15
+_NEAREST_M, _FARTHEST_M = 0.07, 20.0
+_FARTHEST_UNSTATED_M = 2.5  # a plate at 25 cm, in tenths of a millimetre, would read as this
+_COLDEST_C, _HOTTEST_C = -50.0, 200.0
+_MAX_OFF_CENTRE = 0.15  # of the picture's side
+
+
+def upright_size(path: Path) -> tuple[int, int]:
+    """Width and height of the full upright picture, from its header."""
+    with open_image(path) as image:
+        orientation, stored_size = _as_stored(image)
+        return orientation.size(stored_size)
+
+
+def read_frame(path: Path, max_side: int = 1600) -> Frame:
+    """The upright frame, shrunk so that neither side exceeds `max_side`."""
+    with open_image(path) as image:
+        orientation, stored_size = _as_stored(image)
+        scale = min(1, max_side / max(stored_size))
+        size = max(1, round(stored_size[0] * scale)), max(1, round(stored_size[1] * scale))
+        if image.format == "HEIF":  # its decoder has turned it already
+            colour = np.array(_shrunk_rgb(image, orientation.size(size)))
+        else:
+            colour = orientation.pixels(np.asarray(_shrunk_rgb(image, size)))
+
+    camera_path = _beside(path, path.stem, CAMERA_SUFFIX) or _beside(path, "", "camera.json")
+    settings = read_camera_file(camera_path) if camera_path else CameraFile(Camera())
+    camera = settings.camera
+    if camera_path and camera.intrinsics:
+        _check_centre(camera_path, camera.intrinsics, path, stored_size)
+        shrunk = _resized(camera.intrinsics, stored_size, size)
+        camera = replace(camera, intrinsics=orientation.intrinsics(shrunk, size))
+
+    depth_m = thermal_c = None
+    if depth_path := _beside(path, path.stem, DEPTH_SUFFIX):
+        stored = _read_depth(depth_path, settings.depth_unit_m, stored_size, size)
+        depth_m = orientation.pixels(stored)
+    if thermal_path := _beside(path, path.stem, THERMAL_SUFFIX):
+        thermal_c = orientation.pixels(_read_thermal(thermal_path))
+    return Frame(colour, depth_m, thermal_c, camera)
+
+
+def encode_frame(frame: Frame) -> dict[str, bytes]:
+    """File contents by suffix. Written under one stem, `read_frame` gives the frame back."""
+    jpeg = io.BytesIO()
+    Image.fromarray(frame.colour).save(jpeg, "JPEG", quality=92)
+    files = {".jpg": jpeg.getvalue()}
+    unit_m = None
+    if frame.depth_m is not None:
+        farthest_m = frame.depth_m[np.isfinite(frame.depth_m)].max(initial=0)
+        unit_m = next((unit for unit in (0.0001, 0.001) if farthest_m <= unit * _MAX_COUNT), 0.01)
+        files[DEPTH_SUFFIX] = _encode_counts(frame.depth_m / unit_m)
+    if frame.thermal_c is not None:
+        files[THERMAL_SUFFIX] = _encode_counts((frame.thermal_c + _ZERO_C_IN_KELVIN) * 100)
+    if unit_m or frame.camera != Camera():
+        files[CAMERA_SUFFIX] = encode_camera_file(CameraFile(frame.camera, unit_m))
+    return files
+
+
+def _as_stored(image: Image.Image) -> tuple[Orientation, Size]:
+    if image.format == "HEIF":
+        orientation = Orientation.from_exif(image.info.get("original_orientation"))
+        return orientation, orientation.size(image.size)
+    return Orientation.from_exif(header_exif(image).get(ExifTags.Base.Orientation)), image.size
+
+
+def _shrunk_rgb(image: Image.Image, size: Size) -> Image.Image:
+    drafted = image.draft("RGB", size)
+    if image.mode.startswith("I"):  # `convert` would clip 16-bit grey to white
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    if image.mode != mode:
+        image = image.convert(mode)
+    box = drafted[1] if drafted else None
+    image = image.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=2)
+    if mode == "RGBA":
+        return Image.alpha_composite(Image.new(mode, size, "white"), image).convert("RGB")
+    return image
+
+
+def _beside(picture: Path, stem: str, suffix: str) -> Path | None:
+    kind, _, extension = suffix.rpartition(".")
+    spellings = (suffix, f"{kind}.{extension.upper()}", suffix.upper(), suffix.capitalize())
+    return next(filter(os.path.lexists, (picture.with_name(stem + s) for s in spellings)), None)
+
+
+def _check_centre(path: Path, intrinsics: Intrinsics, picture: Path, size: Size) -> None:
+    centre = intrinsics.cx, intrinsics.cy
+    if any(
+        abs(c - side / 2) > _MAX_OFF_CENTRE * side + 1 for c, side in zip(centre, size, strict=True)
+    ):
+        raise UnreadableFileError(
+            path,
+            f"cx, cy = {centre[0]:g}, {centre[1]:g} is far from the middle of {picture.name} "
+            f"({size[0]} x {size[1]} as stored); give fx, fy, cx and cy for that size",
+        )
+
+
+def _resized(intrinsics: Intrinsics, old: Size, new: Size) -> Intrinsics:
+    if old == new:
+        return intrinsics
+    across, down = new[0] / old[0], new[1] / old[1]
+    return Intrinsics(
+        intrinsics.fx * across,
+        intrinsics.fy * down,
+        (intrinsics.cx + 0.5) * across - 0.5,
+        (intrinsics.cy + 0.5) * down - 0.5,
+    )
+
+
+def _read_depth(path: Path, unit_m: float | None, picture: Size, size: Size) -> NDArray[np.float32]:
+    with open_image(path) as image:
+        if abs(image.width * picture[1] / (image.height * picture[0]) - 1) > 0.01:
+            raise UnreadableFileError(
+                path,
+                f"{image.width} x {image.height} is not the shape of its picture "
+                f"({picture[0]} x {picture[1]} as stored); export depth aligned to colour",
+            )
+        depth_m = _counts(path, image, size) * np.float32(unit_m or _MILLIMETRE_M)
+    typical_m = _typical(depth_m)
+    farthest_m = _FARTHEST_M if unit_m else _FARTHEST_UNSTATED_M
+    if typical_m is not None and not _NEAREST_M <= typical_m <= farthest_m:
+        raise UnreadableFileError(
+            path,
+            f"at {unit_m or _MILLIMETRE_M:g} m a count the scene is {typical_m:.3g} m away; set "
+            "depth_unit_m in camera.json (0.001 for millimetres, 0.0001 for tenths of one)",
+        )
+    return depth_m
+
+
+def _read_thermal(path: Path) -> NDArray[np.float32]:
+    with open_image(path) as image:
+        thermal_c = _counts(path, image, image.size) / 100 - np.float32(_ZERO_C_IN_KELVIN)
+    typical_c = _typical(thermal_c)
+    if typical_c is not None and not _COLDEST_C <= typical_c <= _HOTTEST_C:
+        raise UnreadableFileError(
+            path, f"the scene reads {typical_c:.0f} °C; save it in centikelvin (20 °C is 29315)"
+        )
+    return thermal_c
+
+
+def _counts(path: Path, image: Image.Image, size: Size) -> NDArray[np.float32]:
+    if image.mode != "I;16":
+        raise UnreadableFileError(
+            path, "not a 16-bit grey PNG; export the raw readings, not a preview of them"
+        )
+    counts = np.array(image.resize(size, Image.Resampling.NEAREST), np.float32)
+    counts[(counts == 0) | (counts > _MAX_COUNT)] = np.nan
+    return counts
+
+
+def _typical(readings: NDArray[np.float32]) -> float | None:
+    known = readings[~np.isnan(readings)]
+    return float(np.median(known[:: 1 + len(known) // 10_000])) if len(known) else None
+
+
+def _encode_counts(values: NDArray[np.floating]) -> bytes:
+    counts = np.where(np.isfinite(values), np.rint(values).clip(0, _MAX_COUNT), 0)
+    png = io.BytesIO()
+    Image.fromarray(counts.astype(np.uint16)).save(png, "PNG", compress_level=3)
+    return png.getvalue()

@@ -1,0 +1,139 @@
+"""Takes stock of a recording folder, reading no more than the pictures' headers."""
+
+import hashlib
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+from sensors.errors import UnreadableFileError
+from sensors.picture_time import read_picture_time, settle_times
+from sensors.pictures import DEPTH_SUFFIX, THERMAL_SUFFIX
+
+TOP_RIG = "camera"
+
+_PICTURES = {".jpg", ".jpeg", ".png", ".heic", ".heif", ".webp"}
+_TABLES = {".csv", ".tsv"}
+_CLUTTER = {"", ".aae", ".db", ".docx", ".html", ".ini", ".json", ".lnk", ".log", ".md", ".pdf"}
+_CLUTTER |= {".py", ".rst", ".rtf", ".thm", ".toml", ".txt", ".xml", ".xmp", ".yaml", ".yml"}
+_SYSTEM_NAMES = {"__macosx", "system volume information", "$recycle.bin", "@eadir", "lost+found"}
+_ADVICE = (
+    ({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm"}, "save its frames as pictures"),
+    ({".avif", ".bmp", ".dng", ".gif", ".tif", ".tiff"}, "save it as JPEG"),
+    ({".bin", ".cwa", ".fit", ".gt3x", ".ods", ".xls", ".xlsx"}, "export it as CSV: time,x,y,z"),
+    ({".7z", ".gz", ".rar", ".tar", ".zip"}, "unpack it"),
+)
+_SAMPLE_ROW = re.compile(rb"\d(?:[,;\t] *-?\d[\d.,]{0,20}){3}")
+
+
+@dataclass(frozen=True)
+class PictureFile:
+    path: Path
+    rig: str
+    taken_at: datetime  # UTC
+
+
+@dataclass(frozen=True)
+class Recording:
+    wrist_files: tuple[Path, ...]
+    pictures: tuple[PictureFile, ...]  # in time order
+    problems: tuple[UnreadableFileError, ...]
+
+
+def scan_recording(folder: Path, zone: tzinfo) -> Recording:
+    """List what can be imported and what cannot. Times without an offset are in `zone`."""
+    if not os.path.isdir(folder):  # noqa: PTH112 - `Path.is_dir` raises if access is denied
+        reason = "not a folder" if os.path.lexists(folder) else "no such folder"
+        raise UnreadableFileError(folder, reason)
+    wrist_files, sidecars = [], []
+    problems: list[UnreadableFileError] = []
+    picture_stems = set()
+    times_by_rig: dict[str, dict[Path, datetime]] = defaultdict(dict)
+    for path in _files(folder, problems, visited=set()):
+        suffix = path.suffix.lower()
+        try:
+            if path.name.lower().endswith((DEPTH_SUFFIX, THERMAL_SUFFIX)):
+                sidecars.append(path)
+            elif suffix in _PICTURES:
+                picture_stems.add(path.with_suffix(""))
+                times_by_rig[_rig(path, folder)][path] = read_picture_time(path, zone)
+            elif suffix in _TABLES or (suffix == ".txt" and _holds_samples(path)):
+                wrist_files.append(path)
+            elif suffix not in _CLUTTER:
+                advice = next((a for kinds, a in _ADVICE if suffix in kinds), "move it elsewhere")
+                raise UnreadableFileError(path, f"{suffix} files cannot be read; {advice}")
+        except UnreadableFileError as problem:
+            problems.append(UnreadableFileError(problem.path, problem.reason))  # less its frames
+
+    problems += [
+        UnreadableFileError(path, "no picture of the same name lies beside it")
+        for path in sidecars
+        if path.with_suffix("").with_suffix("") not in picture_stems
+    ]
+    pictures = []
+    for rig, times in times_by_rig.items():
+        for path, outcome in settle_times(times, zone).items():
+            if isinstance(outcome, datetime):
+                pictures.append(PictureFile(path, rig, outcome))
+            else:
+                problems.append(outcome)
+    problems.sort(key=lambda problem: problem.path)
+    if not wrist_files and not pictures:
+        detail = f" ({len(problems)} unreadable, such as {problems[0]})" if problems else ""
+        raise UnreadableFileError(folder, f"no wrist CSV or timed picture to import{detail}")
+    pictures.sort(key=lambda picture: (picture.taken_at, picture.rig))
+    return Recording(tuple(wrist_files), tuple(pictures), tuple(problems))
+
+
+def content_hash(path: Path) -> str:
+    """The file's SHA-256, in hexadecimal."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise UnreadableFileError(path, error.strerror or str(error)) from error
+
+
+def _files(folder: Path, problems: list[UnreadableFileError], visited: set[Path]) -> Iterator[Path]:
+    """Visible files in name order. Links are followed, each folder once."""
+    if (real := folder.resolve()) in visited:
+        return
+    visited.add(real)
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        problems.append(UnreadableFileError(folder, f"cannot list the folder: {error.strerror}"))
+        return
+    for entry in entries:
+        if entry.name.startswith((".", "~$")) or entry.name.lower() in _SYSTEM_NAMES:
+            continue
+        path = folder / entry.name
+        try:
+            if entry.is_dir():
+                yield from _files(path, problems, visited)
+            elif entry.is_file():
+                yield path
+            else:
+                problems.append(UnreadableFileError(path, "a broken link or not a plain file"))
+        except OSError as error:
+            problems.append(UnreadableFileError(path, error.strerror or str(error)))
+
+
+def _rig(picture: Path, folder: Path) -> str:
+    below = picture.parts[len(folder.parts) :]
+    if len(below) == 1:
+        return TOP_RIG
+    # macOS spells accents apart, and the name must be the same from every copy of the folder.
+    return unicodedata.normalize("NFC", os.fsencode(below[0]).decode(errors="replace"))
+
+
+def _holds_samples(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return sum(bool(_SAMPLE_ROW.search(row)) for row in file.read(8192).splitlines()) >= 10
+    except OSError as error:
+        raise UnreadableFileError(path, error.strerror or str(error)) from error

@@ -1,0 +1,257 @@
+"""Finds the time, x, y and z columns of a wrist CSV and reads them a block at a time."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from sensors.errors import UnreadableFileError
+from sensors.sample_spool import Axes
+
+BLOCK_CHARS = 2 << 20
+MAX_LINE_CHARS = 1 << 16
+MAX_TITLE_LINES = 200
+
+_DELIMITERS = ",;\t|"
+_SENSOR = r"(?:acc|accel|acceleration|accelerometer|a)"
+_UNIT = r"(?P<unit>g|mg|millig|ms2|mss|mps2)"
+_AXIS_NAME = re.compile(rf"{_SENSOR}?(?P<axis>[xyz])(?:axis)?{_SENSOR}?{_UNIT}?")
+_TIME_NAME = re.compile(
+    r"(?:unix|epoch|utc|local|iso)?(?:timestamp|datetime|time|epoch|t)"
+    r"(?:unix|epoch|iso|iso8601|local)?(?:s|sec|seconds|ms|us|ns)?(?:utc|gmt)?"
+)
+_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_MISSING = ("", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None")
+
+
+@dataclass(frozen=True)
+class Layout:
+    header_line: int
+    delimiter: str
+    decimal_mark: str
+    width: int
+    columns: tuple[int, ...]  # of time, x, y and z
+    date_column: int | None  # where the time column holds only the clock
+    numeric_time: bool
+    utc: bool  # the header says so
+    unit: str | None  # of the axes, as the header spells it less punctuation
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows with all four values, in file order."""
+
+    times: pa.Array  # numbers or text, as the layout says
+    axes: Axes
+    lines: NDArray[np.int64]
+    size_bytes: int  # about
+
+
+def find_layout(path: Path) -> Layout:
+    with path.open(encoding="utf-8-sig") as file:
+        head = file.read(4 * MAX_LINE_CHARS).split("\n")
+    for number, line in enumerate(head[:MAX_TITLE_LINES], 1):
+        for delimiter in _DELIMITERS:
+            names = [_plain(cell) for cell in next(_rows(line, delimiter), [])]
+            axes = [_AXIS_NAME.fullmatch(name) for name in names]
+            if {axis["axis"] for axis in axes if axis} == set("xyz"):
+                return _layout_under(path, number, delimiter, names, "\n".join(head[number:]))
+    if not any(line.strip() for line in head):
+        raise UnreadableFileError(path, "the file is empty")
+    raise UnreadableFileError(
+        path, "no header names the columns time, x, y and z; save it as a UTF-8 CSV with that row"
+    )
+
+
+def read_blocks(path: Path, layout: Layout) -> Iterator[Block]:
+    with path.open(encoding="utf-8-sig") as file:
+        for _ in range(layout.header_line):
+            file.readline()
+        line = layout.header_line + 1
+        while text := file.read(BLOCK_CHARS):
+            text += file.readline(MAX_LINE_CHARS)
+            if '"' in text and text.count('"') % 2:  # a quoted note runs over the block's end
+                for _ in range(MAX_TITLE_LINES):
+                    text += (more := file.readline(MAX_LINE_CHARS))
+                    if more.count('"') % 2:
+                        break
+            if not text.endswith("\n"):
+                if file.read(1):
+                    raise UnreadableFileError(
+                        path, f"line {line + text.count(chr(10))} is too long to be a sample"
+                    )
+                text = _without_cut_line(text, layout)
+            data = text.encode()
+            line_count = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+            lines = np.arange(line, line + line_count)
+            yield _read_regular(data, lines, layout) or _read_by_row(path, text, line, layout)
+            line += int(line_count)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower().replace("²", "2"))
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    for row in csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True):
+        yield [cell.strip() for cell in row]
+
+
+def _layout_under(path: Path, line: int, delimiter: str, names: list[str], body: str) -> Layout:
+    axes = {i: match for i, name in enumerate(names) if (match := _AXIS_NAME.fullmatch(name))}
+    times = [i for i, name in enumerate(names) if _TIME_NAME.fullmatch(name)]
+    if len(times) != 1:
+        times = [i for i, name in enumerate(names) if name == "time"] or times
+    if len(times) != 1 or len(axes) != 3:
+        raise UnreadableFileError(
+            path, f"line {line}: the header must name exactly one column each time, x, y and z"
+        )
+    units = {match["unit"] for match in axes.values()} - {None}
+    if len(units) > 1:
+        raise UnreadableFileError(path, f"line {line}: the axes differ in unit; give all in g")
+    columns = (times[0], *sorted(axes, key=lambda i: axes[i]["axis"]))
+    samples = [
+        row
+        for row in islice(_rows(body, delimiter), MAX_TITLE_LINES)
+        if len(row) > max(columns)
+        and row[columns[0]] not in _MISSING
+        and _NUMBER.fullmatch(row[columns[1]])
+    ]
+    first_time = samples[0][columns[0]] if samples else ""
+    clock_only = re.match(r"\d\d?:", first_time)
+    padded = samples and not any(samples[0][len(names) :])
+    return Layout(
+        header_line=line,
+        delimiter=delimiter,
+        decimal_mark="," if any("," in row[i] for row in samples for i in axes) else ".",
+        width=len(samples[0]) if padded else len(names),
+        columns=columns,
+        date_column=names.index("date") if clock_only and "date" in names else None,
+        numeric_time=bool(_NUMBER.fullmatch(first_time)),
+        utc=bool(re.search("utc|gmt", names[columns[0]])),
+        unit=units.pop() if units else None,
+    )
+
+
+def _without_cut_line(text: str, layout: Layout) -> str:
+    """End the file's last line, or drop it if its last value was evidently being written."""
+    *above, last = text.rsplit("\n", 21)[-21:]
+    if last.count('"') % 2 == 0 and not re.search(r"[-+.,eE:]$", last.rstrip(layout.delimiter)):
+        widths = {len(line.rpartition(layout.delimiter)[2].lstrip(" -")) for line in above}
+        ends_in_time = layout.columns[0] == layout.width - 1
+        regular = ends_in_time or (len(above) == 20 and len(widths) == 1)
+        width = len(last.rpartition(layout.delimiter)[2].lstrip(" -"))
+        ends_in_extra = max(layout.columns) < layout.width - 1
+        if ends_in_extra or not regular or width >= min(widths, default=0):
+            return text + "\n"
+    return text.removesuffix(last)
+
+
+def _read_regular(data: bytes, lines: NDArray[np.int64], layout: Layout) -> Block | None:
+    """The fast way. None if any row needs a closer look."""
+    time, *axes = (str(column) for column in layout.columns)
+    types = dict.fromkeys(axes, pa.float32())
+    types[time] = pa.float64() if layout.numeric_time else pa.string()
+    if layout.date_column is not None:
+        return None
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(data),
+            pyarrow.csv.ReadOptions(
+                column_names=[str(i) for i in range(layout.width)], block_size=BLOCK_CHARS // 4
+            ),
+            pyarrow.csv.ParseOptions(delimiter=layout.delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=types,
+                include_columns=list(types),
+                decimal_point=layout.decimal_mark,
+                null_values=_MISSING,
+                strings_can_be_null=True,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != len(lines):
+        return None
+    if any(column.null_count for column in table.columns):
+        table = table.append_column("line", as_arrow(lines)).drop_null()
+        lines = as_numpy(table["line"])
+    values = np.column_stack([as_numpy(table[axis]) for axis in axes])
+    if not np.isfinite(values).all():
+        return None
+    return Block(pa.concat_arrays(table[time].chunks or [pa.nulls(0)]), values, lines, len(data))
+
+
+def _read_by_row(path: Path, text: str, first_line: int, layout: Layout) -> Block:
+    times: list[str | float] = []
+    values, lines = [], []
+    rows = csv.reader(io.StringIO(text), delimiter=layout.delimiter, skipinitialspace=True)
+    line = first_line
+    try:
+        for row in rows:
+            if sample := _sample(row, layout):
+                times.append(sample[0])
+                values.append(sample[1])
+                lines.append(line)
+            line = first_line + rows.line_num
+    except (ValueError, csv.Error) as error:
+        raise UnreadableFileError(path, f"line {line}: {error}") from error
+    return Block(
+        pa.array(times, pa.float64() if layout.numeric_time else pa.string()),
+        np.array(values, np.float32).reshape(-1, 3),
+        np.array(lines, np.int64),
+        len(text),
+    )
+
+
+def _sample(row: list[str], layout: Layout) -> tuple[str | float, list[float]] | None:
+    """None for a row with a value missing, a remark or a repeated header."""
+    if any(cell.count("\n") and re.search(r"\n.*\d[,;\t|]-?\d", cell) for cell in row):
+        raise ValueError("a quotation mark is never closed; remove it")
+    if not row or row[0].startswith("#"):
+        return None
+    if len(row) <= max(*layout.columns, layout.date_column or 0):
+        if len(re.findall(r"\d[,;\t|]-?\d", row[0])) >= 3:
+            raise ValueError(f"values are not separated by {layout.delimiter!r} as in the header")
+        return None
+    time, *axes = cells = [row[column].strip() for column in layout.columns]
+    if any(cell in _MISSING for cell in cells):
+        return None
+    if not time[0].isdigit() and not any(_NUMBER.fullmatch(cell) for cell in axes):
+        return None
+    if any(cell.strip() for cell in row[layout.width :]):
+        raise ValueError(
+            f"{len(row)} values under a header of {layout.width}; "
+            "with decimal commas, separate the columns by semicolons"
+        )
+    if layout.date_column is not None:
+        time = f"{row[layout.date_column].strip()} {time}"
+    return _number(time) if layout.numeric_time else time, [_number(cell) for cell in axes]
+
+
+def _number(cell: str) -> float:
+    spelled = cell.replace("\N{MINUS SIGN}", "-")
+    value = float(spelled.replace(",", ".")) if _NUMBER.fullmatch(spelled) else math.inf
+    if abs(value) > 1e30:
+        raise ValueError(f"{cell[:40]!r} is not a usable number; correct it or delete the row")
+    return value
+
+
+# pyarrow's own conversions to and from NumPy import pandas, which takes longer than most files.
+def as_numpy(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    return np.concatenate([np.from_dlpack(chunk) for chunk in chunks] or [np.empty(0)])
+
+
+def as_arrow(numbers: NDArray[np.int64]) -> pa.Array:
+    return pa.Array.from_buffers(pa.int64(), len(numbers), [None, pa.py_buffer(numbers)])
