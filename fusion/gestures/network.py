@@ -1,0 +1,110 @@
+"""The gesture network, which by construction ignores the order and signs of the axes.
+
+Any of six directions (three axes, two signs) may be the one that points along the forearm to the
+hand. One shared branch reads the motion under each guess, and the trunk sees only the strongest
+response among the six.
+"""
+
+from pathlib import Path
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+from fusion.gestures.scoring import TICKS_A_STEP, WINDOW_TICKS
+
+_LAG_TICKS = 12
+_STEM_TICKS = 12
+_ROLL_CHANNELS = 8
+_BRANCH_CHANNELS = 24
+_TRUNK_CHANNELS = 48
+
+
+class _Residual(nn.Module):
+    def __init__(self, channels: int, dilation: int, *, centred: bool) -> None:
+        super().__init__()
+        self.change = nn.Sequential(
+            nn.Conv1d(channels, channels, 3, dilation=dilation, bias=False),
+            nn.BatchNorm1d(channels),
+            nn.ReLU(),
+        )
+        self.kept = slice(dilation, -dilation) if centred else slice(2 * dilation, None)
+
+    def forward(self, features: Tensor) -> Tensor:
+        change: Tensor = self.change(features)
+        return features[..., self.kept] + change
+
+
+class GestureNetwork(nn.Module):
+    """Batch x 3 x ticks of acceleration to batch x steps of logits."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.signed_stem = nn.Conv1d(2, _BRANCH_CHANNELS, _STEM_TICKS, TICKS_A_STEP, bias=False)
+        self.unsigned_stem = nn.Conv1d(5, _BRANCH_CHANNELS, _STEM_TICKS, TICKS_A_STEP, bias=False)
+        self.roll_stem = nn.Conv1d(2, _ROLL_CHANNELS, _STEM_TICKS, TICKS_A_STEP, bias=False)
+        self.roll_mix = nn.Conv1d(_ROLL_CHANNELS, _BRANCH_CHANNELS, 1, bias=False)
+        self.branch = nn.Sequential(
+            nn.BatchNorm1d(_BRANCH_CHANNELS),
+            nn.ReLU(),
+            *(_Residual(_BRANCH_CHANNELS, dilation, centred=True) for dilation in (1, 2, 4)),
+        )
+        self.trunk = nn.Sequential(
+            nn.Conv1d(_BRANCH_CHANNELS, _TRUNK_CHANNELS, 1, bias=False),
+            nn.BatchNorm1d(_TRUNK_CHANNELS),
+            *(_Residual(_TRUNK_CHANNELS, dilation, centred=False) for dilation in (1, 2, 4, 8, 16)),
+            nn.Dropout(0.1),
+        )
+        self.head = nn.Conv1d(_TRUNK_CHANNELS, 1, 1)
+        nn.init.zeros_(self.head.weight)
+
+    def forward(self, acceleration_g: Tensor) -> Tensor:
+        signed, unsigned, roll = _axis_features(acceleration_g)
+        along = self.signed_stem(signed)
+        # The other wrist rolls the other way, so only the size of a response to roll counts.
+        common = self.unsigned_stem(unsigned) + self.roll_mix(self.roll_stem(roll).abs())
+        guesses = self.branch(torch.cat([common + along, common - along]))
+        strongest = guesses.unflatten(0, (6, -1)).max(dim=0).values
+        logits: Tensor = self.head(self.trunk(strongest))[:, 0]
+        return logits - 4  # gestures are rare; training starts from there
+
+
+def _axis_features(acceleration_g: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """With each axis in turn as the forearm: (3 x batch) x features x ticks, each of size near 1."""
+    x, y, z = acceleration_g.unbind(1)
+    frames = torch.stack([torch.cat(order) for order in ((x, y, z), (y, z, x), (z, x, y))])
+    now = frames[..., _LAG_TICKS:]
+    previous, lagged = frames[..., _LAG_TICKS - 1 : -1], frames[..., :-_LAG_TICKS]
+    jerk, moved = now - previous, now - lagged
+
+    def length(vectors: Tensor) -> Tensor:
+        return vectors.square().sum(0).sqrt()
+
+    def roll_since(then: Tensor) -> Tensor:
+        return then[1] * now[2] - then[2] * now[1]
+
+    signed = [2 * now[0], 3 * moved[0]]
+    unsigned = [
+        (10 * jerk[0].abs()).log1p(),
+        (10 * length(jerk[1:])).log1p(),
+        3 * length(moved[1:]),
+        2 * length(now[1:]) - 1.5,
+        (5 * (length(now) - 1)).tanh(),
+    ]
+    roll = [8 * roll_since(previous), 3 * roll_since(lagged)]
+    return torch.stack(signed, 1), torch.stack(unsigned, 1), torch.stack(roll, 1)
+
+
+def export_network(network: GestureNetwork, path: Path) -> None:
+    program = torch.onnx.export(
+        nn.Sequential(network, nn.Sigmoid()).eval(),
+        (torch.zeros(1, 3, WINDOW_TICKS),),
+        input_names=["acceleration_g"],
+        output_names=["probability"],
+        verbose=False,
+    )
+    assert program is not None
+    model = program.model_proto
+    for node in model.graph.node:
+        del node.metadata_props[:]  # stack traces, with the paths of whoever trained it
+    onnx.save(model, path)
