@@ -15,6 +15,18 @@ DATA_FOLDER = Path(__file__).parent / "data"
 
 _Row = dict[str, str]
 _NUTRIENT_COLUMNS = tuple(field.name for field in fields(Nutrients))
+# Density, serving and group for table categories that no entry uses, by a word of the category.
+_PORTIONS_BY_CATEGORY_WORD = (
+    ("milk|formula", (1.03, 240.0, "drink")),
+    ("drink|water|juice", (1.0, 250.0, "drink")),
+    ("yogurt", (1.04, 150.0, "dairy")),
+    ("cream", (1.0, 15.0, "dairy")),
+    ("margarine", (0.93, 10.0, "sauce and spread")),
+    ("sugar substitute", (0.7, 1.0, "sauce and spread")),
+    ("powder|cracker|snack|cereal", (0.4, 20.0, "snack")),
+    ("on a sandwich", (0.5, 20.0, "vegetable")),
+)
+_UNKNOWN_PORTION = (1.0, 100.0, "mixed dish")
 # Unicode cannot split these letters into a base and an accent.
 _PLAIN_SPELLING = str.maketrans({"đ": "d", "ł": "l", "ø": "o", "\u0131": "i", "&": " and "})
 _ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'\u2019]")
@@ -74,24 +86,29 @@ def _key(name: str) -> str:
 
 
 def _food_from_row(row_name: str) -> Food:
-    """The table has no portions, so a row borrows them from its nearest vocabulary entries."""
+    density_g_ml, serving_g, group = _borrowed_portion(row_name)
+    return Food(
+        row_name, _nutrients(row_name), _source(row_name), density_g_ml, serving_g, group, None
+    )
+
+
+def _borrowed_portion(row_name: str) -> tuple[float, float, str]:
+    """The table has no portions, so a row takes those of its nearest vocabulary entries."""
     table = _table()
     category = table[row_name]["category"]
-    entries = _vocabulary()
-    relatives = (
-        [entry for entry in entries if entry["table_row"] == row_name]
-        or [entry for entry in entries if table[entry["table_row"]]["category"] == category]
-        or entries
-    )
-    return Food(
-        name=row_name,
-        per_100g=_nutrients(row_name),
-        source=_source(row_name),
-        density_g_ml=median(float(entry["density_g_ml"]) for entry in relatives),
-        serving_g=median(float(entry["serving_g"]) for entry in relatives),
-        group=mode(entry["group"] for entry in relatives),
-        cooking_method=None,
-    )
+    relatives = [entry for entry in _vocabulary() if entry["table_row"] == row_name] or [
+        entry for entry in _vocabulary() if table[entry["table_row"]]["category"] == category
+    ]
+    if relatives:
+        return (
+            median(float(entry["density_g_ml"]) for entry in relatives),
+            median(float(entry["serving_g"]) for entry in relatives),
+            mode(entry["group"] for entry in relatives),
+        )
+    for words, portion in _PORTIONS_BY_CATEGORY_WORD:
+        if re.search(words, category, re.IGNORECASE):
+            return portion
+    return _UNKNOWN_PORTION
 
 
 def _nutrients(row_name: str) -> Nutrients:

@@ -10,9 +10,11 @@ MAX_NAMES = 5_000
 MAX_NAME_LENGTH = 200
 MAX_FILE_BYTES = 5_000_000
 
-# Spreadsheets pad a row with separators for the empty cells beside the name.
-_PADDING = ",; \ufeff\u200b"
-_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
+# Spreadsheets pad a row with separators, and at times quotes, for the empty cells beside the name.
+_PADDING = ",; \t\u3000\ufeff\u200b"
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"(?:[,;\t]+"")*')
+_SECOND_COLUMN = re.compile(r'^"(?:[^"]|"")*"[,;]|\t')
+_EXCEL_SEPARATOR_HINT = "sep="
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
@@ -26,8 +28,18 @@ def read_menu(path: Path) -> tuple[str, ...]:
                 f"Line {number} of the menu {path} is longer than {MAX_NAME_LENGTH} characters. "
                 "Put one food name on each line."
             )
-        if name:
-            names.setdefault(unicodedata.normalize("NFC", name).casefold(), name)
+        if line.startswith('"') and line.count('"') % 2:
+            raise DiaryError(
+                f"Line {number} of the menu {path} opens a quote and does not close it. "
+                "Close the quote, or take the line break out of that spreadsheet cell."
+            )
+        if _SECOND_COLUMN.search(name):
+            raise DiaryError(
+                f"Line {number} of the menu {path} has more than one column. "
+                "Keep only the column of food names."
+            )
+        if name and name != _EXCEL_SEPARATOR_HINT:
+            names.setdefault(_identity(name), name)
     if not names:
         raise DiaryError(f"The menu {path} is empty. Put one food name on each line.")
     if len(names) > MAX_NAMES:
@@ -51,7 +63,7 @@ def _read_text(path: Path) -> str:
             f"The menu {path} is larger than {MAX_FILE_BYTES // 1_000_000} MB. "
             "Use a text file with one food name on each line."
         )
-    not_utf8 = f'The menu {path} is not UTF-8 text. Save it as "UTF-8" or "CSV UTF-8".'
+    not_utf8 = f'The menu {path} is not plain UTF-8 text. Save it as "UTF-8" or "CSV UTF-8".'
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -62,11 +74,11 @@ def _read_text(path: Path) -> str:
 
 
 def _name_on(line: str) -> str:
-    name = _trimmed(line)
+    name = line.replace("\u00a0", " ").strip(_PADDING)
     if cell := _QUOTED_CELL.fullmatch(name):
-        return _trimmed(cell[1].replace('""', '"'))
-    return name
+        name = cell[1].replace('""', '"').strip(_PADDING)
+    return name.strip()
 
 
-def _trimmed(text: str) -> str:
-    return " ".join(text.split()).strip(_PADDING)
+def _identity(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
