@@ -1,0 +1,160 @@
+from datetime import UTC, datetime
+
+import pytest
+from sqlalchemy import delete, update
+
+from diary import schema
+from diary.errors import DiaryError
+from diary.store import Diary
+from tests.web.visitor import NAME, PASSWORD, Visitor
+from web.app import create_app
+from web.links import demo_login_path, first_account_path, password_reset_path
+
+PUBLIC = {"static", "auth.login", "auth.first_account", "auth.reset_password", "auth.demo_login"}
+
+
+@pytest.fixture
+def private_routes(app, lunch):
+    values = {
+        "participant_id": lunch.participant_id,
+        "episode_id": lunch.id,
+        "capture_id": lunch.dishes[0].capture_id,
+        "iso_date": "2026-03-14",
+    }
+    return [
+        (rule, rule.build({name: values[name] for name in rule.arguments})[1])
+        for rule in app.url_map.iter_rules()
+        if rule.endpoint not in PUBLIC
+    ]
+
+
+def execute(diary, statement):
+    with diary.database.writing() as connection:
+        connection.execute(statement)
+
+
+def test_every_route_needs_a_login(private_routes, stranger, owner):
+    assert len(private_routes) >= 6
+    for rule, path in private_routes:
+        if "GET" in rule.methods:
+            assert stranger.client.get(path).location == "/login"
+            assert owner.get(path).status_code == 200
+        else:
+            assert stranger.submit(path, form_at="/login").location == "/login"
+
+
+def test_a_role_without_access_finds_nothing(private_routes, diary, owner):
+    execute(diary, update(schema.accounts).values(role="visitor"))
+    assert {owner.get(path).status_code for rule, path in private_routes if rule.arguments} == {404}
+    assert "P01" not in owner.get("/").text
+
+
+def test_the_first_account_can_be_made_once(app, diary, stranger):
+    spare = first_account_path(diary)
+    assert stranger.get("/welcome/guess").status_code == 410
+    stranger.create_account(diary)
+    assert stranger.logged_in
+    assert first_account_path(diary) is None
+    assert Visitor(app).get(spare).status_code == 410
+
+
+@pytest.mark.parametrize(
+    ("name", "password", "repeat", "complaint"),
+    [
+        (" ", PASSWORD, PASSWORD, "Choose a name"),
+        (NAME, "short", "short", "Choose a password"),
+        (NAME, PASSWORD, "something else", "not the same"),
+    ],
+)
+def test_a_mistake_does_not_spend_the_link(diary, stranger, name, password, repeat, complaint):
+    path = first_account_path(diary)
+    assert complaint in stranger.submit(path, name=name, password=password, repeat=repeat).text
+    assert stranger.get(path).status_code == 200
+
+
+def test_links_expire(diary, stranger):
+    path = first_account_path(diary)
+    execute(diary, update(schema.links).values(expires_at=datetime.now(UTC)))
+    assert stranger.get(path).status_code == 410
+
+
+def test_neither_passwords_nor_tokens_are_stored(diary, owner):
+    token = password_reset_path(diary, NAME).rpartition("/")[2]
+    stored = b"".join(path.read_bytes() for path in diary.folder.glob("*.sqlite3*"))
+    assert NAME.encode() in stored
+    assert PASSWORD.encode() not in stored
+    assert token.encode() not in stored
+
+
+def test_logging_in_returns_to_the_page_asked_for(lunch, owner, stranger):
+    stranger.get(f"/meals/{lunch.id}")
+    assert stranger.log_in(password="wrong").status_code == 401
+    assert stranger.log_in(name="nobody").status_code == 401
+    assert not stranger.get("/login").history
+    assert stranger.log_in(name=" owner ").location == f"/meals/{lunch.id}"
+
+
+def test_logging_out_ends_every_session(owner, stranger):
+    stranger.log_in()
+    owner.submit("/logout", form_at="/")
+    assert not owner.logged_in
+    assert not stranger.logged_in
+
+
+def test_failed_logins_are_limited(owner, stranger):
+    assert [stranger.log_in(password="wrong").status_code for _ in range(5)] == [401] * 5
+    refused = stranger.log_in()
+    assert refused.status_code == 429
+    assert "Too many tries" in refused.text
+    assert owner.logged_in
+
+
+def test_a_reset_link_works_once_and_ends_old_sessions(app, diary, owner, stranger):
+    replaced, path = password_reset_path(diary, NAME), password_reset_path(diary, NAME)
+    assert stranger.get(replaced).status_code == 410
+    stranger.submit(path, password="a new password", repeat="a new password")
+    assert stranger.logged_in
+    assert not owner.logged_in
+    assert owner.get(path).status_code == 410
+    assert owner.log_in().status_code == 401
+    assert owner.log_in(password="a new password").status_code == 302
+    with pytest.raises(DiaryError, match=NAME):
+        password_reset_path(diary, "nobody")
+
+
+def test_the_demo_link_is_for_simulated_diaries_only(app, diary, stranger):
+    with pytest.raises(DiaryError, match="simulated"):
+        demo_login_path(diary)
+    diary.mark_simulated()
+    path = demo_login_path(diary)
+    assert stranger.log_in("demo", "").status_code == 401
+    assert stranger.get(path.replace("demo", "reset", 1)).status_code == 410
+    stranger.get(path)
+    assert stranger.logged_in
+    execute(diary, delete(schema.properties).where(schema.properties.c.name == "simulated"))
+    assert Visitor(app).get(path).status_code == 410
+
+
+def test_a_form_without_its_token_is_refused(owner):
+    assert "out of date" in owner.client.post("/logout").text
+    assert owner.logged_in
+
+
+def test_other_host_names_are_refused(stranger):
+    for path in ("/", "/login", "/static/style.css"):
+        assert stranger.client.get(path, headers={"Host": "diary.example"}).status_code == 400
+
+
+def test_each_diary_keeps_its_own_key_and_cookie(app, diary, tmp_path):
+    with Diary(tmp_path / "other") as other:
+        for setting in ("SECRET_KEY", "SESSION_COOKIE_NAME"):
+            assert create_app(diary).config[setting] == app.config[setting]
+            assert create_app(other).config[setting] != app.config[setting]
+
+
+def test_nothing_is_cached_or_loaded_from_elsewhere(lunch, owner):
+    for path in ("/", "/missing", f"/pictures/{lunch.dishes[0].capture_id}.jpg"):
+        headers = owner.get(path).headers
+        assert headers["Cache-Control"] == "no-store"
+        assert headers["Content-Security-Policy"].startswith("default-src 'none'")
+        assert headers["Referrer-Policy"] == "same-origin"

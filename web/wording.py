@@ -1,0 +1,94 @@
+"""Values as people read them: the templates' filters."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from diary.records import Amount, Episode, Nutrients, Status
+
+_STATUSES = {
+    Status.CONFIRMED: "Meal",
+    Status.UNCONFIRMED: "Unconfirmed eating",
+    Status.REJECTED: "Not a meal",
+    Status.WITHHELD: "Withheld meal",
+}
+_METHODS = {"depth": "measured from depth", "usual_serving": "usual serving, not measured"}
+_NUTRIENTS = (
+    ("protein_g", "Protein", "g"),
+    ("fat_g", "Fat", "g"),
+    ("carbohydrate_g", "Carbohydrate", "g"),
+    ("fibre_g", "Fibre", "g"),
+    ("sugar_g", "Sugar", "g"),
+    ("sodium_mg", "Sodium", "mg"),
+    ("water_g", "Water", "g"),
+)
+
+
+def clock(instant: datetime, timezone: str) -> str:
+    return f"{instant.astimezone(ZoneInfo(timezone)):%H:%M}"
+
+
+def iso(instant: datetime, timezone: str) -> str:
+    return instant.astimezone(ZoneInfo(timezone)).isoformat(timespec="seconds")
+
+
+def long_date(day: date) -> str:
+    return f"{day:%A} {day.day} {day:%B %Y}"
+
+
+def hours(value: float) -> str:
+    whole_hours, minutes = divmod(round(value * 60), 60)
+    if not whole_hours:
+        return f"{minutes} min" if minutes else "under 1 min"
+    return f"{whole_hours} h {minutes} min" if minutes else f"{whole_hours} h"
+
+
+def duration(episode: Episode) -> str:
+    return hours((episode.end - episode.start).total_seconds() / 3600)
+
+
+def number(value: float) -> str:
+    return f"{value:.1f}".removesuffix(".0") if value < 10 else f"{value:,.0f}"
+
+
+def likely_range(amount: Amount) -> str:
+    return f"{amount.low:,.0f}\N{EN DASH}{amount.high:,.0f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def status_name(status: Status) -> str:
+    return _STATUSES[status]
+
+
+def method_name(method: str) -> str:
+    return _METHODS.get(method, method.replace("_", " "))
+
+
+def nutrient_rows(nutrients: Nutrients) -> list[tuple[str, float | None, str]]:
+    return [(label, getattr(nutrients, field), unit) for field, label, unit in _NUTRIENTS]
+
+
+FILTERS: dict[str, Callable[..., object]] = {
+    function.__name__: function
+    for function in (
+        clock,
+        iso,
+        long_date,
+        hours,
+        duration,
+        number,
+        likely_range,
+        counted,
+        sentence_case,
+        status_name,
+        method_name,
+        nutrient_rows,
+    )
+}
