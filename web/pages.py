@@ -16,8 +16,8 @@ from web.context import current_diary
 _YEARS = range(1000, 9000)
 
 blueprint = Blueprint("pages", __name__)
-for helper in (disclosed_dishes, totals_of):
-    blueprint.add_app_template_global(helper)
+blueprint.add_app_template_global(disclosed_dishes)
+blueprint.add_app_template_global(totals_of)
 blueprint.add_app_template_global(Status)
 
 
@@ -99,9 +99,8 @@ def _latest_day_with(person: Participant, status: Status) -> date | None:
 
 
 def _opening_day(person: Participant) -> date:
-    if eaten := _latest_day_with(person, Status.CONFIRMED) or _latest_day_with(
-        person, Status.UNCONFIRMED
-    ):
-        return eaten
+    for status in (Status.CONFIRMED, Status.UNCONFIRMED):
+        if eaten := _latest_day_with(person, status):
+            return eaten
     recorded = current_diary().recorded_spans(person)
     return day_of(recorded[-1].start if recorded else datetime.now(UTC), person.timezone)
