@@ -49,8 +49,9 @@ def encode_camera_file(file: CameraFile) -> bytes:
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     values: dict[str, object] = {}
     for key, value in pairs:
-        if values.setdefault(key.strip().lower(), value) != value:
+        if (name := key.strip().lower()) in values and values[name] != value:
             raise ValueError(f"{key!r} is given twice; keep one")
+        values[name] = value
     return values
 
 

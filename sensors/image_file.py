@@ -1,5 +1,6 @@
 """Opens a picture file without decoding it, and words its failures."""
 
+import io
 import struct
 import warnings
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import Image, JpegImagePlugin, PngImagePlugin
+from PIL import Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
 from sensors.errors import UnreadableFileError
 
@@ -16,6 +17,9 @@ MAX_OTHER_MEGAPIXELS = 110
 
 # What Pillow and libheif raise for damaged files.
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, struct.error)
+
+# Pillow warns of each odd EXIF tag, without naming the file.
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
 
 
 @contextmanager
@@ -39,17 +43,27 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         raise UnreadableFileError(path, reason) from error
 
 
-def header_exif(image: Image.Image, directory: int | None = None) -> dict[int, object]:
-    """The tags of one EXIF directory, the main one by default. Damaged EXIF counts as none."""
-    if "exif" not in image.info:
+def header_tags(
+    image: Image.Image, *wanted: int, directory: int | None = None
+) -> dict[int, object]:
+    """Those of the wanted EXIF tags that are there. Damaged EXIF counts as none."""
+    if not image.info.get("exif"):
         return {}
-    exif = Image.Exif()
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            exif.load(image.info["exif"] or b"")
-            return dict(exif if directory is None else exif.get_ifd(directory))
-        except (*_DAMAGE, TypeError):
-            return {}
+    try:
+        exif = Image.Image.getexif(image)  # the PNG override decodes the whole picture
+        if directory is None:
+            return {tag: exif[tag] for tag in wanted if tag in exif}
+        # `get_ifd` would decode every tag, which doubles the time to scan a folder.
+        tiff = io.BytesIO(image.info["exif"].removeprefix(b"Exif\0\0"))
+        tags = TiffImagePlugin.ImageFileDirectory_v2(tiff.read(8), group=directory)
+        tiff.seek(exif[directory])
+        tags.load(tiff)
+        found = {tag: tags[tag] for tag in wanted if tag in tags}
+        return {
+            tag: v[0] if isinstance(v, tuple) and len(v) == 1 else v for tag, v in found.items()
+        }
+    except (*_DAMAGE, KeyError, TypeError, OverflowError):
+        return {}
 
 
 def _by_content(path: Path, file: BinaryIO) -> Image.Image:
@@ -67,8 +81,7 @@ def _by_content(path: Path, file: BinaryIO) -> Image.Image:
     if start[4:8] == b"ftyp":
         from pillow_heif import HeifImageFile
 
-        heif: Image.Image = HeifImageFile(file)
-        return heif
+        return HeifImageFile(file)  # type: ignore[no-untyped-call]
     raise UnreadableFileError(
         path, "not a JPEG, PNG, HEIC or WebP picture" if start else "the file is empty"
     )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +13,17 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from sensors.errors import UnreadableFileError
-from sensors.image_file import header_exif, open_image
+from sensors.image_file import header_tags, open_image
 from sensors.wall_clock import settle_repeated_hour, spell_wall_time
 
 _STAMP = re.compile(
-    r"(?<!\d)(?P<year>20\d\d)[-_.:]?(?P<month>\d\d)[-_.:]?(?P<day>\d\d)(?:[-_T ]{0,3}| at )"
+    r"(?<!\d)(?P<year>20\d\d)[-_.:]?(?P<month>\d\d)[-_.:]?(?P<day>\d\d)"
+    r"(?:(?P<iso>T)|[-_ ]{0,3}| at )"
     r"(?P<hour>\d\d|\d(?=\.))[-_.:h]?(?P<minute>\d\d)[-_.:m]?(?P<second>\d\d)"
     r"(?:(?:\.|[_-](?=(?:\d{3}|\d{6})(?!\d))|(?=\d{3}(?!\d)))(?P<fraction>\d+))?(?!\d)"
     r"(?:\s?(?P<half>[AP]M)\b)?"
-    r"(?P<offset>Z(?![a-z])|\+[01]\d:?[0-5]\d(?!\d)|-(?:0[1-9]|1[0-2]):?[03]0(?!\d))?",
+    # Outside an ISO stamp, "-0100" is likelier a frame number than an offset.
+    r"(?P<offset>Z(?![a-z])|(?(iso)[+-]|\+)[01]\d:?(?:00|30|45)(?!\d))?",
     re.IGNORECASE,
 )
 _EXIF_TAGS = (
@@ -100,7 +103,7 @@ def _named_time(stem: str) -> datetime | None:
 
 
 def _exif_time(image: Image.Image) -> datetime | None:
-    tags = header_exif(image, IFD.Exif)
+    tags = header_tags(image, *chain(*_EXIF_TAGS), directory=IFD.Exif)
     for keys in _EXIF_TAGS:
         stamp, fraction, offset = (str(tags.get(key, "")).strip("\0 ") for key in keys)
         if time := _parse(stamp):
@@ -113,7 +116,7 @@ def _exif_time(image: Image.Image) -> datetime | None:
 
 
 def _gps_time(image: Image.Image) -> datetime | None:
-    tags = header_exif(image, IFD.GPSInfo)
+    tags = header_tags(image, GPS.GPSDateStamp, GPS.GPSTimeStamp, directory=IFD.GPSInfo)
     clock = tags.get(GPS.GPSTimeStamp)
     with suppress(ValueError, TypeError, OverflowError):
         if isinstance(clock, tuple):
@@ -153,5 +156,5 @@ def _needs_offset(path: Path, time: datetime, complaint: str) -> UnreadableFileE
     return UnreadableFileError(
         path,
         f"{spell_wall_time(_wall_s(time))} {complaint}; "
-        f"rename it with the camera's UTC offset, like {time:%Y%m%d_%H%M%S}+0100{path.suffix}",
+        f"rename it with the camera's UTC offset, like {time:%Y%m%dT%H%M%S}+0100{path.suffix}",
     )

@@ -12,7 +12,7 @@ from PIL import ExifTags, Image
 from sensors.camera_file import CameraFile, encode_camera_file, read_camera_file
 from sensors.errors import UnreadableFileError
 from sensors.frames import Camera, Frame, Intrinsics
-from sensors.image_file import header_exif, open_image
+from sensors.image_file import header_tags, open_image
 from sensors.orientation import Orientation, Size
 
 DEPTH_SUFFIX, THERMAL_SUFFIX, CAMERA_SUFFIX = ".depth.png", ".thermal.png", ".camera.json"
@@ -82,7 +82,8 @@ def _as_stored(image: Image.Image) -> tuple[Orientation, Size]:
     if image.format == "HEIF":
         orientation = Orientation.from_exif(image.info.get("original_orientation"))
         return orientation, orientation.size(image.size)
-    return Orientation.from_exif(header_exif(image).get(ExifTags.Base.Orientation)), image.size
+    tag = ExifTags.Base.Orientation
+    return Orientation.from_exif(header_tags(image, tag).get(tag)), image.size
 
 
 def _shrunk_rgb(image: Image.Image, size: Size) -> Image.Image:
@@ -151,7 +152,8 @@ def _read_depth(path: Path, unit_m: float | None, picture: Size, size: Size) -> 
 
 def _read_thermal(path: Path) -> NDArray[np.float32]:
     with open_image(path) as image:
-        thermal_c = _counts(path, image, image.size) / 100 - np.float32(_ZERO_C_IN_KELVIN)
+        centikelvin = _counts(path, image, image.size)
+    thermal_c = (centikelvin / 100 - _ZERO_C_IN_KELVIN).astype(np.float32)
     typical_c = _typical(thermal_c)
     if typical_c is not None and not _COLDEST_C <= typical_c <= _HOTTEST_C:
         raise UnreadableFileError(

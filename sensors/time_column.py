@@ -32,7 +32,8 @@ def unix_seconds(numbers: Seconds) -> Seconds:
     if numbers.max() < LATEST_S:
         return numbers
     sizes = [numbers < LATEST_S * scale for scale in (1, 1e3, 1e6)]
-    return numbers / np.select(sizes, [1, 1e3, 1e6], 1e9)
+    per_second: Seconds = np.select(sizes, [1, 1e3, 1e6], 1e9)
+    return numbers / per_second
 
 
 def spelled_seconds(
@@ -88,7 +89,7 @@ def settle_date_order(blocks: Iterable[pa.Array]) -> DateOrder | None:
                 votes |= [int(match[1]) > 12, int(match[2]) > 12]
         if not votes.any():
             unbroken = np.abs(np.diff(np.hstack([last_rows, readings]))) < 60
-            votes = (unbroken & ~unbroken[::-1]).any(axis=1)
+            votes |= (unbroken & ~unbroken[::-1]).any(axis=1)
         if votes.any():
             return None if votes.all() else "day first" if votes[0] else "month first"
         last_rows = readings[:, -1:]

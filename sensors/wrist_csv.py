@@ -175,6 +175,8 @@ class _Clock:
             block, np.isnan(seconds), "is not a date and time; write it as 2026-03-14T12:30:05.250"
         )
         undated = self._undated_ok and self._layout.numeric_time
+        if undated and len(seconds) > 1:  # milliseconds or days would give no wristband's rate
+            undated = 0.0005 <= np.median(np.abs(np.diff(seconds))) <= 0.5
         earliest_s = 0 if undated else time_column.EARLIEST_S
         self._refuse(
             block,

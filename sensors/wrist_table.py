@@ -22,6 +22,7 @@ BLOCK_CHARS = 2 << 20
 MAX_LINE_CHARS = 1 << 16
 MAX_TITLE_LINES = 200
 
+_PATTERN_ROWS = 20  # this many equally wide values show a fixed number format
 _DELIMITERS = ",;\t|"
 _SENSOR = r"(?:acc|accel|acceleration|accelerometer|a)"
 _UNIT = r"(?P<unit>g|mg|millig|ms2|mss|mps2)"
@@ -31,7 +32,21 @@ _TIME_NAME = re.compile(
     r"(?:unix|epoch|iso|iso8601|local)?(?:s|sec|seconds|ms|us|ns)?(?:utc|gmt)?"
 )
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
-_MISSING = ("", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None")
+_SUMMARY_LABELS = ("Total", "TOTAL", "Sum", "Average", "Mean")  # stand where the time would
+_MISSING = (
+    "",
+    "-",
+    "NA",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "NaN",
+    "nan",
+    "NULL",
+    "null",
+    "None",
+    *_SUMMARY_LABELS,
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +54,8 @@ class Layout:
     header_line: int
     delimiter: str
     decimal_mark: str
-    width: int
+    header_width: int
+    width: int  # of the first sample's row, which may have fewer cells or end in a delimiter
     columns: tuple[int, ...]  # of time, x, y and z
     date_column: int | None  # where the time column holds only the clock
     numeric_time: bool
@@ -78,6 +94,7 @@ def read_blocks(path: Path, layout: Layout) -> Iterator[Block]:
         for _ in range(layout.header_line):
             file.readline()
         line = layout.header_line + 1
+        rows_above: list[str] = []
         while text := file.read(BLOCK_CHARS):
             text += file.readline(MAX_LINE_CHARS)
             if '"' in text and text.count('"') % 2:  # a quoted note runs over the block's end
@@ -90,7 +107,10 @@ def read_blocks(path: Path, layout: Layout) -> Iterator[Block]:
                     raise UnreadableFileError(
                         path, f"line {line + text.count(chr(10))} is too long to be a sample"
                     )
-                text = _without_cut_line(text, layout)
+                text = text.rstrip("\0")  # a power cut can leave zeros
+                *above, last = [*rows_above, *text.split("\n")][-_PATTERN_ROWS - 1 :]
+                text = text.removesuffix(last) if _cut_short(last, above, layout) else text + "\n"
+            rows_above = [*rows_above, *text[-4096:].splitlines()][-_PATTERN_ROWS:]
             data = text.encode()
             line_count = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
             lines = np.arange(line, line + line_count)
@@ -120,13 +140,9 @@ def _layout_under(path: Path, line: int, delimiter: str, names: list[str], body:
     if len(units) > 1:
         raise UnreadableFileError(path, f"line {line}: the axes differ in unit; give all in g")
     columns = (times[0], *sorted(axes, key=lambda i: axes[i]["axis"]))
-    samples = [
-        row
-        for row in islice(_rows(body, delimiter), MAX_TITLE_LINES)
-        if len(row) > max(columns)
-        and row[columns[0]] not in _MISSING
-        and _NUMBER.fullmatch(row[columns[1]])
-    ]
+    rows = [row for row in islice(_rows(body, delimiter), 200) if len(row) > max(columns)]
+    timed = [row for row in rows if re.search(r"\d", row[columns[0]])]
+    samples = [row for row in timed if _NUMBER.fullmatch(row[columns[1]])] or timed
     first_time = samples[0][columns[0]] if samples else ""
     clock_only = re.match(r"\d\d?:", first_time)
     padded = samples and not any(samples[0][len(names) :])
@@ -134,6 +150,7 @@ def _layout_under(path: Path, line: int, delimiter: str, names: list[str], body:
         header_line=line,
         delimiter=delimiter,
         decimal_mark="," if any("," in row[i] for row in samples for i in axes) else ".",
+        header_width=len(names),
         width=len(samples[0]) if padded else len(names),
         columns=columns,
         date_column=names.index("date") if clock_only and "date" in names else None,
@@ -143,27 +160,27 @@ def _layout_under(path: Path, line: int, delimiter: str, names: list[str], body:
     )
 
 
-def _without_cut_line(text: str, layout: Layout) -> str:
-    """End the file's last line, or drop it if its last value was evidently being written."""
-    *above, last = text.rsplit("\n", 21)[-21:]
-    if last.count('"') % 2 == 0 and not re.search(r"[-+.,eE:]$", last.rstrip(layout.delimiter)):
-        widths = {len(line.rpartition(layout.delimiter)[2].lstrip(" -")) for line in above}
-        ends_in_time = layout.columns[0] == layout.width - 1
-        regular = ends_in_time or (len(above) == 20 and len(widths) == 1)
-        width = len(last.rpartition(layout.delimiter)[2].lstrip(" -"))
-        ends_in_extra = max(layout.columns) < layout.width - 1
-        if ends_in_extra or not regular or width >= min(widths, default=0):
-            return text + "\n"
-    return text.removesuffix(last)
+def _cut_short(last: str, above: list[str], layout: Layout) -> bool:
+    """Whether a last line with no line end was evidently still being written."""
+    if last.count('"') % 2 or re.search(r"(?:[-+.,:]|\d[eE])$", last.rstrip(layout.delimiter)):
+        return True
+    *widths, width = (
+        len(row.rpartition(layout.delimiter)[2].lstrip(" -")) for row in (*above, last)
+    )
+    final_column = layout.width - 1
+    fixed_format = len(widths) == _PATTERN_ROWS and len(set(widths)) == 1
+    if final_column == layout.columns[0] or (final_column in layout.columns and fixed_format):
+        return width < min(widths, default=0)
+    return False
 
 
 def _read_regular(data: bytes, lines: NDArray[np.int64], layout: Layout) -> Block | None:
     """The fast way. None if any row needs a closer look."""
+    if layout.date_column is not None or layout.width > layout.header_width + 1:
+        return None
     time, *axes = (str(column) for column in layout.columns)
     types = dict.fromkeys(axes, pa.float32())
     types[time] = pa.float64() if layout.numeric_time else pa.string()
-    if layout.date_column is not None:
-        return None
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
@@ -221,7 +238,7 @@ def _sample(row: list[str], layout: Layout) -> tuple[str | float, list[float]] |
     if not row or row[0].startswith("#"):
         return None
     if len(row) <= max(*layout.columns, layout.date_column or 0):
-        if len(re.findall(r"\d[,;\t|]-?\d", row[0])) >= 3:
+        if len(re.findall(r"\d[,;\t|](?=-?\d)", row[0])) >= 3:
             raise ValueError(f"values are not separated by {layout.delimiter!r} as in the header")
         return None
     time, *axes = cells = [row[column].strip() for column in layout.columns]
@@ -229,9 +246,9 @@ def _sample(row: list[str], layout: Layout) -> tuple[str | float, list[float]] |
         return None
     if not time[0].isdigit() and not any(_NUMBER.fullmatch(cell) for cell in axes):
         return None
-    if any(cell.strip() for cell in row[layout.width :]):
+    if any(cell.strip() for cell in row[layout.header_width :]):
         raise ValueError(
-            f"{len(row)} values under a header of {layout.width}; "
+            f"{len(row)} values under a header of {layout.header_width}; "
             "with decimal commas, separate the columns by semicolons"
         )
     if layout.date_column is not None:
