@@ -65,7 +65,7 @@ MENUS: dict[str, tuple[str, ...]] = {
     "breakfast": ("fried egg", "toast", "orange slices", "coffee"),
     "lunch": ("grilled salmon", "white rice", "broccoli"),
     "snack": ("banana", "strawberries", "blueberries"),
-    "dinner": ("spaghetti with tomato sauce", "peas", "tomato soup"),
+    "dinner": ("spaghetti with tomato sauce", "carrots", "tomato soup"),
 }
 
 _SERVING_HALF_MM = 96  # holds the longest food at any angle

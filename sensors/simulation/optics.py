@@ -1,6 +1,6 @@
 """A pinhole camera and a window's light over a relief that stands on a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -68,29 +68,39 @@ def photograph(rng: Generator, scene: Relief, view: View) -> Colour:
     azimuth, elevation = rng.uniform(0, 2 * np.pi), np.radians(rng.uniform(46, 62))
     light = field([np.cos(azimuth), np.sin(azimuth), np.tan(elevation)])
     light /= np.linalg.norm(light)
-    albedo, gloss = _materials(rng, scene, view)
 
     smooth_mm = blur(scene.height_mm, 0.7)
     slopes = [
         view.sample(cv2.Sobel(smooth_mm, cv2.CV_32F, *axis, scale=-1 / (8 * CELL_MM)))
         for axis in ((1, 0), (0, 1))
     ]
-    normal = _unit(field([*slopes, np.ones_like(gloss)]))
+    normal = _unit(field([*slopes, np.ones_like(view.row)]))
+    # Looking a cell uphill gives a food's side its own colour, not the plate's.
+    uphill = normal[:2] * ramp(normal[2], 0.4, 0.2)
+    albedo, gloss = _materials(
+        rng, scene, replace(view, column=view.column - uphill[0], row=view.row - uphill[1])
+    )
     sunlit, open_sky = _shadows(scene, view, azimuth, elevation)
     facing = np.clip(np.einsum("i,ijk->jk", light, normal) * 0.75 + 0.25, 0, 1)
-    lit = field(0.46 * open_sky * (0.75 + 0.25 * normal[2]) + 0.62 * facing * sunlit)[..., None]
+    lit = field(0.46 * open_sky * (0.75 + 0.25 * normal[2]) + 0.62 * facing * sunlit)
+    # An upright wall stretches single cells into stripes.
+    wall = ramp(blur(normal[2], 2), 0.4, 0.2)
+    lit = field(lit + (blur(lit * wall, 4) / (blur(wall, 4) + 1e-4) - lit) * wall)[..., None]
     # Light that bounces about in a hollow takes on its colour, which keeps shadows from greying.
     radiance = albedo * lit / (1 - 0.5 * albedo * np.maximum(1 - lit, 0))
 
     halfway = _unit(light[:, None, None] - _unit(view.rays))
     alignment = np.einsum("ijk,ijk->jk", halfway, normal) - 1
     shine = 0.75 * np.exp(220 * alignment) * (normal[2] < 0.995) + 0.07 * np.exp(25 * alignment)
-    radiance += (gloss * shine * sunlit)[..., None]
+    radiance += (gloss * shine * sunlit * (1 - wall))[..., None]
 
     warmth = rng.uniform(-0.03, 0.06)
     radiance *= field([1 + warmth, 1, 1 - warmth]) * rng.uniform(0.92, 1.05)
     radiance *= (1.25 - 0.25 * np.square(view.rays).sum(axis=0))[..., None]
     picture = blur(255 * np.sqrt(np.clip(radiance, 0, 1)), 0.5)
+    # One ray a pixel leaves stairs along silhouettes.
+    step_mm = cv2.morphologyEx(view.height_mm, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    picture = mix(picture, blur(picture, 0.8), ramp(step_mm, 6, 14))
     picture += 1.2 * rng.standard_normal((HEIGHT, WIDTH, 1), dtype=np.float32)
     return np.clip(picture, 0, 255).astype(np.uint8)
 

@@ -11,9 +11,9 @@ def peas(food: Relief) -> None:
     for share, rest_mm in ((1.0, 4), (0.8, 10), (0.5, 16)):
         count = int((radius_mm * share / 4.7) ** 2)
         pea = food.pieces(spread(rng, count, radius_mm * share, 1.1), 4.9, 4.4)
-        colour = mix((84, 146, 36), (146, 192, 66), pea.each(rng.random(count)))
+        colour = mix((62, 128, 22), (118, 172, 38), pea.each(rng.random(count)))
         top_mm = rest_mm + pea.each(rng.uniform(-1, 1, count)) + 4.5 * dome(pea.radius)
-        food.lay(pea, pea.radius < 1, top_mm, colour, 0.45)
+        food.lay(pea, pea.radius < 1, top_mm, colour, 0.9)
 
 
 def blueberries(food: Relief) -> None:
