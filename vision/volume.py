@@ -8,16 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sensors.frames import Intrinsics, Mask
-from vision.support import Floats, Support, find_support, find_table
+from vision.support import Floats, Support, Vessel, find_support, find_table
 
 MIN_DEPTH_SHARE = 0.3  # of a mask's pixels
 _MIN_DEPTH_PIXELS = 20
 _WORKING_PIXELS = 640 * 480  # larger frames are thinned to about this
 _SLACK_PX = 3  # how far a food may spill over its mask
-_SUPPORT_STRIDE = 3
+_SUPPORT_STRIDE = 4
+_FACET_PX = 12
 _SPIKE_MM = 10.0
 _CLIFF_MM = 14.0  # over three pixels
 _NEARBY_MM = 260.0  # keeps floors and walls from being taken for the table
+_SUNKEN_MM = 3.0  # food this far below its support shows that the support is wrong
+_HIDDEN_REACH_MM = 20.0
 _HIDDEN_SLOPE = 2.0  # how steeply a food's unseen far side is taken to fall
 
 
@@ -31,7 +34,7 @@ class _Depth:
         return np.array([self.right[columns] * mm, self.down[rows] * mm, mm]).T
 
     def sparse_points(self, where: Mask) -> Floats:
-        """Camera coordinates of the pixels chosen on the grid of every third row and column."""
+        """Camera coordinates of the pixels chosen in a mask thinned by `_SUPPORT_STRIDE`."""
         rows, columns = (index * _SUPPORT_STRIDE for index in np.nonzero(where))
         return self.points(rows, columns, self.mm[rows, columns])
 
@@ -64,21 +67,38 @@ def measure_volumes(
     }
     is_bare = read[sparse] & (grown[sparse] == 0)
     bare = depth.sparse_points(is_bare)
+    if not foods:
+        return volumes_ml
     centres = {label: np.median(points, axis=0) for label, points in foods.items()}
-    to_table = find_table(_nearby(bare, list(centres.values()))) if foods else None
+    facets = _facets(depth, read & (grown == 0), list(centres.values()))
+    to_table = find_table(*facets, np.vstack([*foods.values()]))
     if to_table is None:
         return volumes_ml
 
     bare = _transform(to_table, bare)
+    unmasked = labels[sparse] == 0
+    pools: dict[int, Vessel] = {}
     for label, food in foods.items():
         pixel_mm = float(centres[label][2]) * stride / intrinsics.fx
         gap = cv2.distanceTransform((grown[sparse] != label).view(np.uint8), cv2.DIST_L2, 3)
         gap_mm = np.asarray(gap[is_bare] * _SUPPORT_STRIDE * pixel_mm, np.float32)
-        if support := find_support(_transform(to_table, food), bare, gap_mm):
+        food = _transform(to_table, food)
+        fringe = depth.sparse_points(read[sparse] & (grown[sparse] == label) & unmasked)
+        support = find_support(food, _transform(to_table, fringe), bare, gap_mm)
+        if support is None:
+            continue
+        if support.vessel and support.vessel.level_mm is not None:
+            pools[label] = support.vessel
+            volumes_ml[label - 1] = support.vessel.holds_ml(support.vessel.level_mm)
+        elif np.median(food[:, 2] - support.height_mm(food)) > -_SUNKEN_MM:
             points, is_food = _surface(depth, labels, grown, label)
             volumes_ml[label - 1] = _integrate_ml(
                 _transform(to_table, points), is_food, support, cell_mm=2 * pixel_mm
             )
+    for label, vessel in pools.items():
+        # Each mask on one liquid has measured all of it.
+        sharing = sum(len(foods[other]) for other in pools if vessel.is_same(pools[other]))
+        volumes_ml[label - 1] = (volumes_ml[label - 1] or 0) * len(foods[label]) / sharing
     return volumes_ml
 
 
@@ -113,10 +133,17 @@ def _grow(labels: NDArray[np.uint16]) -> NDArray[np.uint16]:
     return np.where(labels > 0, labels, cv2.dilate(labels, disc)).astype(np.uint16, copy=False)
 
 
-def _nearby(points: Floats, centres: Sequence[Floats]) -> Floats:
-    points = points[:: len(points) // 2000 + 1]
-    distances_mm = np.linalg.norm(points[:, None] - np.array(centres), axis=2).min(axis=1)
-    return np.asarray(points[distances_mm < _NEARBY_MM])
+def _facets(depth: _Depth, bare: Mask, centres: Sequence[Floats]) -> tuple[Floats, Floats]:
+    """Points and unit normals on a coarse grid, where no food is but some is near."""
+    coarse = np.s_[::_FACET_PX]
+    mm = np.where(bare[coarse, coarse], depth.mm[coarse, coarse], np.nan)
+    grid = np.dstack([depth.right[coarse] * mm, depth.down[coarse, None] * mm, mm])
+    points = grid[:-1, :-1]
+    normals = np.cross(grid[1:, :-1] - points, grid[:-1, 1:] - points)
+    lengths = np.linalg.norm(normals, axis=2)
+    distances_mm = np.linalg.norm(points[:, :, None] - np.array(centres), axis=3).min(axis=2)
+    chosen = (lengths > 0) & (distances_mm < _NEARBY_MM)
+    return points[chosen], normals[chosen] / lengths[chosen, None]
 
 
 def _transform(matrix: Floats, points: Floats) -> Floats:
@@ -151,10 +178,7 @@ def _nearest(values: Floats, known: Mask) -> tuple[Floats, Floats]:
 def _integrate_ml(points: Floats, is_food: Mask, support: Support, cell_mm: float) -> float:
     """Sum upright columns on a grid over the table, which makes the camera's tilt irrelevant."""
     corner_mm, far_mm = np.percentile(points[is_food][::7, :2], (0.5, 99.5), axis=0)
-    vessel = support.vessel
-    # Room for what the food itself, or the near wall of a bowl, hides.
-    margin_mm = vessel.filled_to_mm if vessel and vessel.filled_to_mm else 15.0
-    corner_mm, far_mm = corner_mm - margin_mm, far_mm + margin_mm
+    corner_mm, far_mm = corner_mm - _HIDDEN_REACH_MM, far_mm + _HIDDEN_REACH_MM
     cell_mm = max(cell_mm, float((far_mm - corner_mm).max()) / 200)
     columns, rows = ((far_mm - corner_mm) / cell_mm).astype(int) + 1
     column, row = (np.floor((points[:, i] - corner_mm[i]) / cell_mm).astype(int) for i in (0, 1))
@@ -169,19 +193,18 @@ def _integrate_ml(points: Floats, is_food: Mask, support: Support, cell_mm: floa
 
     ours, others = total(on_grid & is_food), total(on_grid & ~is_food)
     mean_mm = total(on_grid & is_food, points[:, 2]) / np.maximum(ours, 1)
-    top_mm, distance = _nearest(mean_mm.astype(np.float32), ours > 0)
     centres_mm = (np.indices((rows, columns))[::-1].reshape(2, -1).T + 0.5) * cell_mm + corner_mm
     centres_mm = centres_mm.astype(np.float32)
-    thickness_mm = top_mm - support.height_mm(centres_mm).reshape(rows, columns)
+    floor_mm = support.height_mm(centres_mm).reshape(rows, columns)
+    if not ours.any():
+        return 0.0
+    top_mm, distance = _nearest(mean_mm.astype(np.float32), ours > 0)
+    # A stray point on a bowl's rim is no thickness, and must not be carried over the floor below.
+    thickness_mm = top_mm - np.maximum(floor_mm, _nearest(floor_mm, ours > 0)[0])
 
     hidden_mm = thickness_mm - _HIDDEN_SLOPE * cell_mm * np.maximum(distance - 0.5, 0)
     seen = ours + others > 0
     share = ours / np.maximum(ours + others, 1)
-    if vessel and vessel.filled_to_mm:
-        reach_mm = vessel.outline.reach_mm(centres_mm).reshape(rows, columns)
-        within = reach_mm < vessel.filled_to_mm
-        hidden_mm = np.where(within, thickness_mm, 0)
-        share = share * within
     # Noise may dip below the support; clipping it at zero would add volume to an empty plate.
     column_mm = np.where(seen, np.maximum(thickness_mm, -1.5) * share, np.maximum(hidden_mm, 0))
     return max(float(column_mm.sum()) * cell_mm**2 / 1000, 0.0)
