@@ -22,7 +22,7 @@ from fusion.gestures.scoring import (
 )
 from sensors.motion import MotionBatch
 
-LEAST_CONFIDENCE = 0.5
+LEAST_CONFIDENCE = 0.4
 _STEPS_BEFORE_PEAK = 4
 _STEPS_AFTER_PEAK = 2
 _LEAST_STEPS_APART = 7

@@ -20,19 +20,27 @@ _BRANCH_CHANNELS = 24
 _TRUNK_CHANNELS = 48
 
 
+def _convolution(
+    inputs: int, outputs: int, width: int, *, stride: int = 1, dilation: int = 1
+) -> nn.Module:
+    """Along time. Two-dimensional only because those CPU kernels are the faster ones."""
+    return nn.Conv2d(inputs, outputs, (1, width), (1, stride), dilation=(1, dilation), bias=False)
+
+
 class _Residual(nn.Module):
     def __init__(self, channels: int, dilation: int, *, centred: bool) -> None:
         super().__init__()
         self.change = nn.Sequential(
-            nn.Conv1d(channels, channels, 3, dilation=dilation, bias=False),
-            nn.BatchNorm1d(channels),
+            _convolution(channels, channels, 3, dilation=dilation),
+            nn.BatchNorm2d(channels),
             nn.ReLU(),
         )
         self.kept = slice(dilation, -dilation) if centred else slice(2 * dilation, None)
 
     def forward(self, features: Tensor) -> Tensor:
         change: Tensor = self.change(features)
-        return features[..., self.kept] + change
+        # Sliced with channels last, so that gradients keep the fast layout too.
+        return features.permute(0, 2, 3, 1)[:, :, self.kept].permute(0, 3, 1, 2) + change
 
 
 class GestureNetwork(nn.Module):
@@ -40,22 +48,21 @@ class GestureNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.signed_stem = nn.Conv1d(2, _BRANCH_CHANNELS, _STEM_TICKS, TICKS_A_STEP, bias=False)
-        self.unsigned_stem = nn.Conv1d(5, _BRANCH_CHANNELS, _STEM_TICKS, TICKS_A_STEP, bias=False)
-        self.roll_stem = nn.Conv1d(2, _ROLL_CHANNELS, _STEM_TICKS, TICKS_A_STEP, bias=False)
-        self.roll_mix = nn.Conv1d(_ROLL_CHANNELS, _BRANCH_CHANNELS, 1, bias=False)
+        self.signed_stem = _convolution(2, _BRANCH_CHANNELS, _STEM_TICKS, stride=TICKS_A_STEP)
+        self.unsigned_stem = _convolution(5, _BRANCH_CHANNELS, _STEM_TICKS, stride=TICKS_A_STEP)
+        self.roll_stem = _convolution(2, _ROLL_CHANNELS, _STEM_TICKS, stride=TICKS_A_STEP)
+        self.roll_mix = _convolution(_ROLL_CHANNELS, _BRANCH_CHANNELS, 1)
         self.branch = nn.Sequential(
-            nn.BatchNorm1d(_BRANCH_CHANNELS),
+            nn.BatchNorm2d(_BRANCH_CHANNELS),
             nn.ReLU(),
             *(_Residual(_BRANCH_CHANNELS, dilation, centred=True) for dilation in (1, 2, 4)),
         )
         self.trunk = nn.Sequential(
-            nn.Conv1d(_BRANCH_CHANNELS, _TRUNK_CHANNELS, 1, bias=False),
-            nn.BatchNorm1d(_TRUNK_CHANNELS),
+            _convolution(_BRANCH_CHANNELS, _TRUNK_CHANNELS, 1),
+            nn.BatchNorm2d(_TRUNK_CHANNELS),
             *(_Residual(_TRUNK_CHANNELS, dilation, centred=False) for dilation in (1, 2, 4, 8, 16)),
-            nn.Dropout(0.1),
         )
-        self.head = nn.Conv1d(_TRUNK_CHANNELS, 1, 1)
+        self.head = nn.Conv2d(_TRUNK_CHANNELS, 1, 1)
         nn.init.zeros_(self.head.weight)
 
     def forward(self, acceleration_g: Tensor) -> Tensor:
@@ -64,13 +71,13 @@ class GestureNetwork(nn.Module):
         # The other wrist rolls the other way, so only the size of a response to roll counts.
         common = self.unsigned_stem(unsigned) + self.roll_mix(self.roll_stem(roll).abs())
         guesses = self.branch(torch.cat([common + along, common - along]))
-        strongest = guesses.unflatten(0, (6, -1)).max(dim=0).values
-        logits: Tensor = self.head(self.trunk(strongest))[:, 0]
+        strongest = guesses.permute(0, 2, 3, 1).unflatten(0, (6, -1)).max(dim=0).values
+        logits: Tensor = self.head(self.trunk(strongest.permute(0, 3, 1, 2)))[:, 0, 0]
         return logits - 4  # gestures are rare; training starts from there
 
 
 def _axis_features(acceleration_g: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """With each axis in turn as the forearm: (3 x batch) x features x ticks, each of size near 1."""
+    """With each axis in turn as the forearm: (3 x batch) x features x 1 x ticks, of size near 1."""
     x, y, z = acceleration_g.unbind(1)
     frames = torch.stack([torch.cat(order) for order in ((x, y, z), (y, z, x), (z, x, y))])
     now = frames[..., _LAG_TICKS:]
@@ -92,7 +99,11 @@ def _axis_features(acceleration_g: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         (5 * (length(now) - 1)).tanh(),
     ]
     roll = [8 * roll_since(previous), 3 * roll_since(lagged)]
-    return torch.stack(signed, 1), torch.stack(unsigned, 1), torch.stack(roll, 1)
+    return _as_image(signed), _as_image(unsigned), _as_image(roll)
+
+
+def _as_image(features: list[Tensor]) -> Tensor:
+    return torch.stack(features, 1).unsqueeze(2).contiguous(memory_format=torch.channels_last)
 
 
 def export_network(network: GestureNetwork, path: Path) -> None:

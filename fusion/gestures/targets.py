@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 from scipy.signal import find_peaks
 
 from fusion.gestures.recordings import INTAKE_ACTIVITIES, Recording
 from fusion.gestures.resampling import TICK_HZ, Resampler
 
+_LIFT_TICKS = 25
 _CLEAR_LIFT_G = 0.25
 _POSSIBLE_LIFT_G = 0.1
 _CHEWING_STARTS_AFTER_S = 0.5  # `thomaz_lab` marks chewing, not the hand's arrival
@@ -33,11 +34,11 @@ class Lesson:
 
 
 def make_lessons(recordings: Sequence[Recording]) -> list[Lesson]:
-    # A walker's hand hangs down, which shows which way round that person wears the watch.
+    # Brushing teeth holds the hand up, which shows which way round that person wears the watch.
     raised_sign = {
-        recording.subject: -np.sign(np.median(recording.motion.acceleration_g[:, 0]))
+        recording.subject: np.sign(np.median(recording.motion.acceleration_g[:, 0]))
         for recording in recordings
-        if recording.activity == "walking"
+        if recording.activity == "brush_teeth"
     }
     lessons = []
     for recording in recordings:
@@ -47,7 +48,7 @@ def make_lessons(recordings: Sequence[Recording]) -> list[Lesson]:
         elif recording.activity not in INTAKE_ACTIVITIES:
             lessons.append(Lesson(recording.source, ticks_g, (), np.ones_like(ticks_g[:, 0])))
         elif recording.subject in raised_sign:
-            lessons.append(_from_lifts(ticks_g, raised_sign[recording.subject] * ticks_g[:, 0]))
+            lessons.append(_from_lifts(ticks_g, raised_sign[recording.subject]))
     return lessons
 
 
@@ -71,21 +72,18 @@ def _from_bite_times(recording: Recording, ticks_g: NDArray[np.float32]) -> Less
     return Lesson(recording.source, ticks_g, targets, trust.astype(np.float32))
 
 
-def _from_lifts(ticks_g: NDArray[np.float32], elevation_g: NDArray[np.float32]) -> Lesson:
+def _from_lifts(ticks_g: NDArray[np.float32], raised_sign: float) -> Lesson:
     """Weak labels: while someone is known to eat or drink, a clear lift of the hand is intake."""
-    smooth_g = gaussian_filter1d(elevation_g, 0.4 * TICK_HZ)
-    peaks, shape = find_peaks(
-        smooth_g, prominence=_POSSIBLE_LIFT_G, width=0, rel_height=0.4, distance=2.5 * TICK_HZ
-    )
-    near_top_g = np.quantile(smooth_g, 0.97) - 0.3
-    trust = np.full(len(ticks_g), 0.5, np.float32)
+    # On the way to the mouth the forearm (x) rises and the watch face (z) turns from the ceiling.
+    raised_g = gaussian_filter1d(raised_sign * ticks_g[:, 0] - 0.3 * ticks_g[:, 2], 0.3 * TICK_HZ)
+    lift_g = raised_g - minimum_filter1d(raised_g, _LIFT_TICKS, origin=_LIFT_TICKS // 2)
+    is_high = raised_g > np.quantile(raised_g, 0.95) - 0.3
+    # A hand that stays up can bite again almost without moving.
+    trust = np.where(is_high, 0.2, 0.5).astype(np.float32)
     targets = []
-    for peak, lift_g, rises, falls in zip(
-        peaks, shape["prominences"], shape["left_ips"], shape["right_ips"], strict=True
-    ):
-        trust[max(0, int(rises) - TICK_HZ // 2) : int(falls) + TICK_HZ] = 0
-        is_brief = falls - rises < 8 * TICK_HZ
-        if lift_g >= _CLEAR_LIFT_G and smooth_g[peak] > near_top_g and is_brief:
-            held_s = (falls - rises) / TICK_HZ
-            targets.append(Target(rises / TICK_HZ + held_s / 2, max(1.4, held_s / 2 + 0.4)))
+    for peak in find_peaks(lift_g, height=_POSSIBLE_LIFT_G, distance=3 * TICK_HZ)[0]:
+        if is_high[peak] or lift_g[peak] >= _CLEAR_LIFT_G:
+            trust[max(0, peak - TICK_HZ) : peak + 2 * TICK_HZ] = 0
+        if is_high[peak] and lift_g[peak] >= _CLEAR_LIFT_G:
+            targets.append(Target(peak / TICK_HZ + 0.2, 1.6))
     return Lesson("wisdm_intake", ticks_g, tuple(targets), trust)

@@ -17,7 +17,7 @@ from fusion.gestures.scoring import SHIPPED_WEIGHTS
 from fusion.gestures.targets import make_lessons
 from sensors.errors import UnreadableFileError
 
-UPDATES = 3000
+UPDATES = 2000
 _EXAMPLES_AN_UPDATE = 16
 _PEAK_LEARNING_RATE = 6e-3
 
