@@ -1,0 +1,1 @@
+"""A study's labelled pictures: COCO, Pascal VOC or class folders."""
