@@ -86,7 +86,7 @@ def _object(placement: Placement, name: str, annotation: Annotation) -> Labelled
     if isinstance(shape := annotation.segmentation, Runs):
         outline, box = _run_lengths(shape, placement, where)
     elif shape:
-        rings = [ring for ring in shape if isinstance(ring, list)] or [shape]
+        rings = shape if isinstance(shape[0], list) else [shape]
         corners = [np.asarray(ring, float) for ring in rings]
         if any(ring.size % 2 for ring in corners):
             raise ValueError(f"a polygon of {where} has an x with no y; draw it again")

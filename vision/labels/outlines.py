@@ -45,7 +45,7 @@ class RunLengths:
             ((np.arange(new) + 0.5) * old / new).astype(int)
             for old, new in zip(self.size, size, strict=True)
         )
-        return stored[np.ix_(rows, columns)]
+        return stored.take(rows, axis=0).take(columns, axis=1)
 
 
 Outline = Polygons | RunLengths

@@ -40,7 +40,7 @@ class Placement:
         return cls(path, size, stated)
 
     def place(self, name: str, box: Box, outline: Outline | None = None) -> LabelledObject:
-        name = unicodedata.normalize("NFC", name.strip())
+        name = unicodedata.normalize("NFC", " ".join(name.split()))
         if not name:
             raise ValueError(f"an object in {self.path.name} has no name; name it")
         self.check_inside(name, box)
@@ -50,7 +50,7 @@ class Placement:
             raise ValueError(
                 f"{name!r} in {self.path.name} has an empty box; draw it again or delete it"
             )
-        if max(box) <= 1:
+        if max(box) < 2:  # a fractional corner plus a fractional side
             raise ValueError(
                 f"{name!r} in {self.path.name} is smaller than a pixel; give pixels, not fractions"
             )

@@ -56,4 +56,4 @@ def _coco_file(folder: Path) -> Path | None:
 def _is_coco(path: Path) -> bool:
     # Not by parsing: a damaged label file must be reported, not passed over as clutter.
     text = path.read_bytes().replace(b"\0", b"")
-    return b'"file_name"' in text or b'"category_id"' in text
+    return not text or b'"file_name"' in text or b'"category_id"' in text
