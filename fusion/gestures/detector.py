@@ -38,6 +38,8 @@ class GestureDetector:
     the same size whatever the batching, and gets the same score to the last bit.
     """
 
+    _run: Ticks | None  # the recent end of the motion since the last gap
+
     def __init__(self, model: Path | None = None) -> None:
         self._scorer = Scorer(model or SHIPPED_WEIGHTS)
         self._begin_stream()
@@ -66,7 +68,7 @@ class GestureDetector:
 
     def _begin_stream(self) -> None:
         self._resampler = Resampler()
-        self._run: Ticks | None = None  # the recent end of the motion since the last gap
+        self._run = None
         self._next_step = 0
         self._last_gesture_step = -math.inf
 

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from fusion.gestures.resampling import TICK_HZ
 from fusion.gestures.scoring import STEP_S, TICKS_A_STEP, TICKS_BEHIND, ticks_needed
-from fusion.gestures.targets import Lesson
+from fusion.gestures.targets import Lesson, Target
 
 EXAMPLE_STEPS = 128
 _GROUP_SHARES = {
@@ -19,6 +19,7 @@ _GROUP_SHARES = {
     "wisdm": 0.22,
     "stress_predict": 0.18,
 }
+_NO_INTAKE_GROUPS = ("wisdm", "stress_predict")
 _PLACES_APART_S = 25
 _LEAST_PRIORITY = 0.5
 _MOST_PRIORITY = 5.0
@@ -60,10 +61,18 @@ class ExampleSource:
 
     def _example(self, place: int, other_place: int) -> Example:
         example = self._cut(place)
-        if self._rng.random() < _SPLICED_SHARE:
-            # The scripted recordings never change activity, but a meal's first bite follows one.
-            switch = self._rng.integers(TICKS_BEHIND // 2, TICKS_BEHIND)
-            example.acceleration_g[:, :switch] = self._cut(other_place).acceleration_g[:, :switch]
+        # The scripted recordings never change activity, but people do, and before every meal.
+        if all(self._places[p][0].group in _NO_INTAKE_GROUPS for p in (place, other_place)):
+            latest_switch = ticks_needed(EXAMPLE_STEPS)
+        elif self._rng.random() < _SPLICED_SHARE:
+            latest_switch = TICKS_BEHIND
+        else:
+            return example
+        switch = self._rng.uniform(TICKS_BEHIND / 2, latest_switch)
+        fade = self._rng.uniform(1, 2 * TICK_HZ)
+        earlier = np.clip((switch - np.arange(ticks_needed(EXAMPLE_STEPS))) / fade, 0, 1)
+        motion_g = example.acceleration_g
+        motion_g += earlier * (self._cut(other_place).acceleration_g - motion_g)
         return example
 
     def _cut(self, place: int) -> Example:
@@ -80,22 +89,8 @@ class ExampleSource:
         step_ticks = ticks[TICKS_BEHIND::TICKS_A_STEP][:EXAMPLE_STEPS]
         trust = np.interp(step_ticks, known, lesson.trust[low:high], left=0, right=0)
 
-        step_times_s = step_ticks / TICK_HZ
-        log_priors = []
-        for target in lesson.targets:
-            if abs(target.time_s - middle_s) > speed * EXAMPLE_STEPS * STEP_S:
-                continue
-            distance = np.abs(step_times_s - target.time_s) / target.reach_s
-            is_whole = min(distance[0], distance[-1]) > 1 and distance.min() < 1
-            trust[distance < 1] = is_whole
-            if is_whole:
-                log_priors.append(np.where(distance < 1, -1.5 * distance**2, -np.inf))
-        return Example(
-            place,
-            self._worn_differently(motion_g),
-            trust.astype(np.float32),
-            np.array(log_priors, np.float32).reshape(-1, EXAMPLE_STEPS),
-        )
+        log_priors = _place_targets(lesson.targets, step_ticks / TICK_HZ, trust)
+        return Example(place, self._worn_differently(motion_g), trust.astype("f4"), log_priors)
 
     def _worn_differently(self, motion_g: NDArray[np.float64]) -> NDArray[np.float32]:
         rng = self._rng
@@ -103,3 +98,20 @@ class ExampleSource:
         varied_g = slip @ motion_g * rng.normal(1, 0.02, (3, 1)) + rng.normal(0, 0.02, (3, 1))
         noise_g = rng.normal(0, rng.uniform(0, 0.012), motion_g.shape)
         return np.asarray(varied_g + noise_g, np.float32)
+
+
+def _place_targets(
+    targets: Sequence[Target], step_times_s: NDArray[np.float64], trust: NDArray[np.float64]
+) -> NDArray[np.float32]:
+    """The log priors. Sets `trust` to 1 around each target, or to 0 if an end cuts it."""
+    distances = np.array([np.abs(step_times_s - t.time_s) / t.reach_s for t in targets])
+    distances = distances.reshape(-1, EXAMPLE_STEPS)
+    # A step that counted for two targets would let the loss fall without limit.
+    is_nearest = np.arange(len(targets))[:, np.newaxis] == (
+        distances.argmin(axis=0) if targets else 0
+    )
+    within = is_nearest & (distances < 1)
+    is_whole = within.any(axis=1) & ~within[:, 0] & ~within[:, -1]
+    trust[within.any(axis=0)] = 0
+    trust[within[is_whole].any(axis=0)] = 1
+    return np.asarray(np.where(within, -1.5 * distances**2, -np.inf)[is_whole], np.float32)

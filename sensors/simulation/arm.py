@@ -18,7 +18,7 @@ _GRAVITY_M_S2 = 9.81
 _SENSOR_NOISE_G = 0.006
 _MARGIN_S = 5  # simulated beyond both ends, so that a bite near one is whole
 _AT_TABLE_WITHIN_S = 15  # of a bite
-_CHANGE_OF_ACTIVITY_S = 1.5
+_CHANGE_OF_ACTIVITY_S = 5
 
 
 def simulate_arm(
@@ -88,9 +88,9 @@ def _walking(count: int, rng: np.random.Generator) -> Poses:
 
 def _handling_cutlery(count: int, rng: np.random.Generator) -> Poses:
     poses = _held(count, 6, 40)
-    poses[0] += _wander(count, 2.5, 0.7, rng)
-    poses[1] += _wander(count, 7, 0.6, rng)
-    poses[2] += _wander(count, 3, 0.5, rng)
+    poses[0] += _wander(count, 1, 0.4, rng)
+    poses[1] += _wander(count, 3, 0.3, rng)
+    poses[2] += _wander(count, 2, 0.3, rng)
     return poses
 
 
