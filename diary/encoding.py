@@ -1,9 +1,11 @@
 """Nested values as JSON columns. The casts let NumPy scalars through."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
-from diary.records import Amount, Candidate, Polygon, Sighting
+from diary.records import Candidate, Food, Nutrients, Polygon, Sighting
 
 
 def encode_candidates(candidates: Iterable[Candidate]) -> list[tuple[str, float]]:
@@ -23,23 +25,23 @@ def decode_outline(stored: list[Any]) -> tuple[Polygon, ...]:
 
 
 def encode_sighting(sighting: Sighting) -> dict[str, object]:
-    mass = sighting.mass_g
     return {
         "candidates": encode_candidates(sighting.candidates),
         "outline": encode_outline(sighting.outline),
         "area_share": float(sighting.area_share),
         "volume_ml": None if sighting.volume_ml is None else float(sighting.volume_ml),
-        "mass_g": None if mass is None else [float(mass.value), float(mass.low), float(mass.high)],
-        "method": sighting.method,
+        "appearance": b64encode(sighting.appearance).decode(),
+        "food": sighting.food and asdict(sighting.food),
     }
 
 
 def decode_sighting(stored: dict[str, Any]) -> Sighting:
+    food = stored["food"]
     return Sighting(
         candidates=decode_candidates(stored["candidates"]),
         outline=decode_outline(stored["outline"]),
         area_share=stored["area_share"],
         volume_ml=stored["volume_ml"],
-        mass_g=None if stored["mass_g"] is None else Amount(*stored["mass_g"]),
-        method=stored["method"],
+        appearance=b64decode(stored["appearance"]),
+        food=food and Food(**food | {"per_100g": Nutrients(**food["per_100g"])}),
     )

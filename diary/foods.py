@@ -3,12 +3,12 @@
 import csv
 import re
 import unicodedata
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cache
 from pathlib import Path
 from statistics import median, mode
 
-from diary.records import Nutrients
+from diary.records import Food, Nutrients
 
 TABLE_NAME = "USDA FNDDS"
 DATA_FOLDER = Path(__file__).parent / "data"
@@ -38,17 +38,6 @@ _PLURAL_RULES = (
     (re.compile(r"(ch|sh|ss|x|o|i)e\b"), r"\1"),
     (re.compile(r"y\b"), "i"),
 )
-
-
-@dataclass(frozen=True)
-class Food:
-    name: str
-    per_100g: Nutrients
-    source: str  # the table and its row
-    density_g_ml: float  # as it lies served, air between pieces included
-    serving_g: float
-    group: str
-    cooking_method: str | None
 
 
 @cache

@@ -57,6 +57,17 @@ class Nutrients:
 
 
 @dataclass(frozen=True)
+class Food:
+    name: str
+    per_100g: Nutrients
+    source: str  # the table and its row
+    density_g_ml: float  # as it lies served, air between pieces included
+    serving_g: float
+    group: str
+    cooking_method: str | None
+
+
+@dataclass(frozen=True)
 class Participant:
     id: UUID
     code: str  # the study's own name for the person
@@ -98,8 +109,8 @@ class Sighting:
     outline: tuple[Polygon, ...]  # pixels of the stored picture
     area_share: float  # of the picture
     volume_ml: float | None
-    mass_g: Amount | None
-    method: str  # "depth" or "usual_serving"
+    appearance: bytes  # a direction as signed bytes: alike for two looks at one dish
+    food: Food | None  # the facts of the best candidate, copied so a new table rewrites nothing
 
 
 @dataclass(frozen=True)

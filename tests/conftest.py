@@ -1,8 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
+
+OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -20,3 +24,12 @@ def shared_data(missing):
     if not folder.is_dir():
         missing("needs the real recordings and photos in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def page(missing):
+    chromium = shutil.which("chromium") or missing("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        yield browser.new_page()
+        browser.close()

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from diary.foods import find_food
 from diary.identity import record_id
 from diary.records import (
     Amount,
@@ -22,9 +23,8 @@ NOON = datetime(2026, 3, 14, 11, tzinfo=UTC)
 OUTLINE = (((40, 40), (300, 60), (280, 260), (60, 240)),)
 CANDIDATES = (Candidate("rice", 0.75), Candidate("couscous", 0.125))
 FILES = {".jpg": b"colour", ".depth.png": b"depth", ".camera.json": b"{}"}
-ANALYSIS = Analysis(
-    "food", 0.9, (Sighting(CANDIDATES, OUTLINE, 0.2, 250.0, Amount(200, 160, 240), "depth"),), "v1"
-)
+SIGHTING = Sighting(CANDIDATES, OUTLINE, 0.2, 250.0, b"\x7f\x00\x81", find_food("rice"))
+ANALYSIS = Analysis("food", 0.9, (SIGHTING,), "v1")
 
 
 def at(minutes):

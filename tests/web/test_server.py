@@ -1,11 +1,10 @@
-import shutil
 import signal
 import socket
 import subprocess
 import sys
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from diary.errors import DiaryError
 from tests.web.visitor import NAME, PASSWORD
@@ -21,7 +20,6 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 with Diary(pathlib.Path(sys.argv[1])) as diary:
     serve(diary, 0, lambda url: print(url, flush=True))
 """
-OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
 @pytest.fixture
@@ -32,15 +30,6 @@ def server(diary):
             yield process, process.stdout.readline().strip()
         finally:
             process.kill()
-
-
-@pytest.fixture
-def page(missing):
-    chromium = shutil.which("chromium") or missing("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
-        yield browser.new_page()
-        browser.close()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
