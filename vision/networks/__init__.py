@@ -1,0 +1,1 @@
+"""The pretrained networks, rewritten from their published weights as quick ONNX graphs."""

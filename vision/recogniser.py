@@ -1,0 +1,144 @@
+"""One frame to food items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from sensors.frames import Colour, Frame, Mask
+from vision import gate
+from vision.descriptions import Description, describe_regions, describe_whole
+from vision.gate import Scene
+from vision.naming import Namer
+from vision.networks.inputs import Floats
+from vision.regions import SHIPPED_DETECTOR, Detector, Region
+
+CANDIDATES = 5
+SURE = 0.5
+QUICK_PATCHES = 8  # a third of the full pass
+SETTLED = 0.7  # a quick look this confident is not repeated in full
+NOT_FOOD_MARGIN = 2  # logits; a doubtful region stays
+ALIKE, ALIKE_GAIN = 0.8, 12
+
+Polygon = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class Item:
+    candidates: tuple[tuple[str, float], ...]  # names and their chances, best first
+    mask: Mask
+    appearance: Floats
+    volume_ml: float | None = None
+
+    @property
+    def name(self) -> str:
+        return self.candidates[0][0]
+
+    @property
+    def confidence(self) -> float:
+        return self.candidates[0][1]
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        x, y, width, height = cv2.boundingRect(self.mask.view(np.uint8))
+        return x, y, x + width, y + height
+
+    @property
+    def outline(self) -> tuple[Polygon, ...]:
+        # One pixel more to the right and below turns pixel indices into their outer corners.
+        padded = np.pad(self.mask.view(np.uint8), ((0, 1), (0, 1)))
+        corners = cv2.dilate(padded, np.ones((2, 2), np.uint8))
+        contours, _ = cv2.findContours(corners, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        polygons = (cv2.approxPolyDP(contour, 0.8, True)[:, 0].tolist() for contour in contours)
+        return tuple(tuple(map(tuple, polygon)) for polygon in polygons if len(polygon) > 2)
+
+
+@dataclass(frozen=True)
+class View:
+    scene: Scene
+    items: tuple[Item, ...] = ()  # largest first
+
+
+class Recogniser:
+    def __init__(self, namer: Namer, detector_weights: Path = SHIPPED_DETECTOR) -> None:
+        self._namer = namer
+        self._detector_weights = detector_weights
+
+    @cached_property
+    def _detector(self) -> Detector:
+        return Detector(self._detector_weights)
+
+    def look(self, frame: Frame) -> View:
+        colour = frame.colour
+        likeness = gate.glance(colour)
+        if likeness < gate.UNLIKELY:
+            return View(Scene.OTHER)
+        scene = None if likeness > gate.LIKELY else self._scene(colour)
+        if scene == Scene.OTHER:
+            return View(scene)
+        if items := self._name_regions(colour, self._detector.find(colour)):
+            return View(Scene.FOOD, _measured(items, frame))
+        scene = scene or self._scene(colour)
+        # Food that the detector cannot outline, such as a close-up, is still food.
+        return self.look_whole(frame) if scene == Scene.FOOD else View(scene)
+
+    def look_whole(self, frame: Frame) -> View:
+        description = describe_whole(frame.colour, QUICK_PATCHES)
+        beliefs = self._namer.beliefs(description)
+        if beliefs.names.max() * beliefs.listed[0] < SETTLED or not self._is_food(description):
+            description = describe_whole(frame.colour)
+            beliefs = self._namer.beliefs(description)
+        (scene,) = gate.scenes(description, self._namer.best_fit(description), 0)
+        if scene != Scene.FOOD:
+            return View(scene)
+        candidates = self._candidates(beliefs.names[0] * beliefs.listed[0])
+        everything = np.ones(frame.colour.shape[:2], bool)
+        return View(scene, (Item(candidates, everything, description.siglip[0]),))
+
+    def _is_food(self, description: Description) -> bool:
+        return gate.scenes(description, self._namer.best_fit(description), 0) == [Scene.FOOD]
+
+    def _scene(self, colour: Colour) -> Scene:
+        description = describe_whole(colour, QUICK_PATCHES)
+        return gate.scenes(description, self._namer.best_fit(description), 0)[0]
+
+    def _name_regions(self, colour: Colour, regions: Sequence[Region]) -> list[Item]:
+        if not regions:
+            return []
+        return self.items_from(regions, describe_regions(colour, [r.mask for r in regions]))
+
+    def items_from(self, regions: Sequence[Region], description: Description) -> list[Item]:
+        scenes = gate.scenes(description, self._namer.best_fit(description), NOT_FOOD_MARGIN)
+        beliefs = self._namer.beliefs(description)
+        real = beliefs.listed * np.array([region.certainty for region in regions], np.float32)
+        items: dict[int, Item] = {}
+        for index in np.argsort(-beliefs.names.max(1) * real):
+            if scenes[index] != Scene.FOOD:
+                continue
+            appearance, shares = description.siglip[index], beliefs.names[index].copy()
+            # A name already given draws a region that looks like its holder, and repels others.
+            for column, holder in items.items():
+                shares[column] *= np.exp(ALIKE_GAIN * (holder.appearance @ appearance - ALIKE))
+            column, mask = int(shares.argmax()), regions[index].mask
+            if column in items:
+                items[column] = replace(items[column], mask=items[column].mask | mask)
+            else:
+                chances = shares / shares.sum() * real[index]
+                items[column] = Item(self._candidates(chances), mask, appearance)
+        return sorted(items.values(), key=lambda item: -np.count_nonzero(item.mask))
+
+    def _candidates(self, chances: Floats) -> tuple[tuple[str, float], ...]:
+        best = np.argsort(-chances, kind="stable")[:CANDIDATES]
+        return tuple((self._namer.names[column], float(chances[column])) for column in best)
+
+
+def _measured(items: Sequence[Item], frame: Frame) -> tuple[Item, ...]:
+    if frame.depth_m is None or frame.camera.intrinsics is None:
+        return tuple(items)
+    from vision.volume import measure_volumes
+
+    volumes = measure_volumes(frame.depth_m, frame.camera.intrinsics, [i.mask for i in items])
+    return tuple(replace(item, volume_ml=v) for item, v in zip(items, volumes, strict=True))
