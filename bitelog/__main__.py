@@ -1,0 +1,3 @@
+from bitelog.cli import main
+
+main()

@@ -1,0 +1,200 @@
+"""The command line: names, options and help."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+app = typer.Typer(
+    help="A meal diary that nobody has to write.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Data = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="The data folder. Default: BITELOG_DATA, or one in your home."),
+]
+Port = Annotated[
+    int | None, Option(min=0, max=65535, help="Default: 8750, or a free port if that is busy.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON line a file.")]
+Menu = Annotated[
+    Path | None,
+    Option(help="Use only these names: a file with one a line, or a folder of YYYY-MM-DD.txt."),
+]
+Examples = Annotated[
+    Path | None, Option(metavar="DIR", help="Teach dishes from photos: DIR/<name>/*.jpg.")
+]
+VisionModel = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="A result of `bitelog train`. Default: the data folder's, if any."),
+]
+Labels = Annotated[
+    Path, Argument(help="Class folders, a COCO JSON file, or a folder of LabelImg's VOC XML.")
+]
+NameField = Annotated[str, Option(help="The field of a COCO category that names it.")]
+
+
+def _data_folder(context: typer.Context, given: Path | None) -> Path:
+    from platformdirs import user_data_path
+
+    folder: Path = given or context.obj or user_data_path("bitelog")
+    return folder.expanduser()
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    data: Annotated[
+        Path | None, Option(envvar="BITELOG_DATA", metavar="DIR", help="The data folder.")
+    ] = None,
+) -> None:
+    context.obj = data
+
+
+@app.command()
+def demo(context: typer.Context, port: Port = None, data: Data = None) -> None:
+    """Run a simulated day through the real models, then show it."""
+    from bitelog.commands import demo
+
+    demo.run(_data_folder(context, data), port)
+
+
+@app.command("import")
+def import_(
+    context: typer.Context,
+    folder: Annotated[Path, Argument(help="Wrist files, and a subfolder of pictures a rig.")],
+    participant: Annotated[str, Option(metavar="ID", help="Created if new.")],
+    timezone: Annotated[
+        str | None,
+        Option(metavar="ZONE", help="Such as Europe/Rome. Needed for a new participant."),
+    ] = None,
+    menu: Menu = None,
+    examples: Examples = None,
+    model: VisionModel = None,
+    data: Data = None,
+) -> None:
+    """Read a recording folder into the diary."""
+    from bitelog.commands import import_
+
+    import_.run(_data_folder(context, data), folder, participant, timezone, menu, examples, model)
+
+
+@app.command()
+def serve(context: typer.Context, port: Port = None, data: Data = None) -> None:
+    """Show the diary in the browser, on this machine only."""
+    from bitelog.commands import serve
+
+    serve.run(_data_folder(context, data), port)
+
+
+@app.command()
+def reset_password(context: typer.Context, account: str, data: Data = None) -> None:
+    """Print a one-time link that sets a new password."""
+    from bitelog.commands import serve
+
+    serve.reset_password(_data_folder(context, data), account)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    out: Annotated[Path, Option(metavar="DIR", help="Where the CSV files go.")],
+    data: Data = None,
+) -> None:
+    """Write episodes, items, gestures and days as CSV."""
+    from bitelog.commands import export
+
+    export.run(_data_folder(context, data), out)
+
+
+@app.command()
+def gestures(
+    files: Annotated[list[Path], Argument(help="CSV with time,x,y,z.")],
+    as_json: Json = False,
+    model: Annotated[Path | None, Option(metavar="FILE", help="Other weights.")] = None,
+) -> None:
+    """Find eating gestures in wrist files. Stores nothing."""
+    from bitelog.commands import gestures
+
+    gestures.run(files, as_json, model)
+
+
+@app.command()
+def analyze(
+    context: typer.Context,
+    photos: list[Path],
+    as_json: Json = False,
+    menu: Menu = None,
+    examples: Examples = None,
+    whole: Annotated[bool, Option("--whole", help="Name each picture as one dish.")] = False,
+    model: VisionModel = None,
+    data: Data = None,
+) -> None:
+    """Find, name and measure the food in photos. Stores nothing."""
+    from bitelog.commands import analyze
+
+    analyze.run(_data_folder(context, data), photos, as_json, menu, examples, whole, model)
+
+
+@app.command()
+def train(
+    context: typer.Context,
+    labels: Labels,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Default: the data folder, where it is then used.")
+    ] = None,
+    name_field: NameField = "name",
+    data: Data = None,
+) -> None:
+    """Fit the classifier and dish detector to your own pictures."""
+    from bitelog.commands import train
+
+    train.run(_data_folder(context, data), labels, out, name_field)
+
+
+@app.command()
+def evaluate(
+    context: typer.Context,
+    labels: Labels,
+    out: Annotated[Path, Option(metavar="DIR", help="For tables and plots.")] = Path("evaluation"),
+    menu: Annotated[Path | None, Option(help="Default: the names in the labels.")] = None,
+    examples: Examples = None,
+    model: VisionModel = None,
+    folds: Annotated[int, Option(min=1, help="Parts over which the spread is given.")] = 5,
+    cross_validate: Annotated[
+        bool, Option("--cross-validate", help="Score each fold after training on the others.")
+    ] = False,
+    name_field: NameField = "name",
+    data: Data = None,
+) -> None:
+    """Score finding and naming against labelled pictures."""
+    from bitelog.commands import evaluate
+
+    evaluate.run(
+        _data_folder(context, data),
+        labels,
+        out,
+        menu=menu,
+        examples=examples,
+        model=model,
+        folds=folds,
+        cross_validate=cross_validate,
+        name_field=name_field,
+    )
+
+
+def main() -> None:
+    from diary.errors import DiaryError
+    from sensors.errors import UnreadableFileError
+    from vision.errors import VisionError
+
+    try:
+        app(prog_name="bitelog")
+    except (DiaryError, UnreadableFileError, VisionError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,82 @@
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import typer
+from rich.progress import Progress
+
+from bitelog.commands.analyze import analyze
+from bitelog.commands.terminal import progress_bars
+from bitelog.recognition import Recognition, known_names, trained_folder
+from diary.errors import DiaryError
+from diary.files import make_private_folder
+from diary.foods_menu import read_menu
+from vision.evaluation import Found, score, split_folds, summary, write_report
+from vision.labels.reader import read_labelled
+from vision.labels.records import LabelledPicture
+from vision.networks import catalogue
+
+
+def run(
+    data: Path,
+    labels: Path,
+    out: Path,
+    *,
+    menu: Path | None,
+    examples: Path | None,
+    model: Path | None,
+    folds: int,
+    cross_validate: bool,
+    name_field: str,
+) -> None:
+    if cross_validate and (model or folds < 2):
+        raise DiaryError("--cross-validate trains its own models: give no --model, and 2+ --folds.")
+    truth = read_labelled(labels, name_field)
+    names = read_menu(menu) if menu else _names_in(truth)
+    parts = split_folds(truth, min(folds, len(truth)))
+    make_private_folder(out)
+    catalogue.prepare_all()
+    found: list[list[Found]] = [[] for _ in truth]
+    with progress_bars() as progress:
+        rounds = (
+            _trained_without_each(parts, truth, progress)
+            if cross_validate
+            else iter([(range(len(truth)), trained_folder(data, model))])
+        )
+        for indices, trained in rounds:
+            pipeline = Recognition(None, examples, trained).with_menu(names)
+            for index in progress.track(indices, description="Analysing"):
+                result = analyze(pipeline, truth[index].path, bool(truth[index].whole_name))
+                found[index] = found_in(result)
+    report = score(truth, found, parts)
+    typer.echo(summary(report))
+    for path in write_report(report, out):
+        typer.echo(path)
+
+
+def found_in(result: dict[str, Any]) -> list[Found]:
+    """From one line of `analyze --json`."""
+    return [
+        Found(tuple(item["candidates"]), item["confidence"], tuple(item["box"]), item["outline"])
+        for item in result["items"]
+    ]
+
+
+def _names_in(truth: Sequence[LabelledPicture]) -> list[str]:
+    names = {labelled.name for picture in truth for labelled in picture.objects}
+    return sorted(names | {picture.whole_name for picture in truth if picture.whole_name})
+
+
+def _trained_without_each(
+    parts: Sequence[Sequence[int]], truth: Sequence[LabelledPicture], progress: Progress
+) -> Iterator[tuple[Sequence[int], Path | None]]:
+    from vision.training import study
+
+    materials = study.gather(truth, progress)
+    for part in parts:
+        held_out = set(part)
+        rest = [material for index, material in enumerate(materials) if index not in held_out]
+        with TemporaryDirectory() as scratch:
+            study.fit(rest, known_names(), Path(scratch), progress)
+            yield part, Path(scratch)

@@ -1,0 +1,88 @@
+from pathlib import Path
+from zoneinfo import ZoneInfo, available_timezones
+
+import typer
+from filelock import FileLock, Timeout
+
+from bitelog.commands.terminal import name_skipped, progress_bars
+from bitelog.recognition import Recognition, trained_folder
+from bitelog.recording_import import ImportReport, RecordingImport
+from diary.errors import DiaryError
+from diary.files import PRIVATE_FILE
+from diary.records import Participant, Status
+from diary.store import Diary
+from sensors.recording import Recording, scan_recording
+from vision.networks import catalogue
+
+
+def run(
+    data: Path,
+    folder: Path,
+    code: str,
+    timezone: str | None,
+    menu: Path | None,
+    examples: Path | None,
+    model: Path | None,
+) -> None:
+    if data.resolve().is_relative_to(folder.resolve()):
+        raise DiaryError(f"The data folder {data} lies inside the recording. Set --data elsewhere.")
+    recognition = Recognition(menu, examples, trained_folder(data, model))
+    with Diary(data) as diary:
+        if diary.simulated:
+            raise DiaryError(f"{data} holds the demo. Name another folder with --data.")
+        zone = _zone(timezone, diary.participant(code))
+        recording = scan_recording(folder, zone)
+        participant = diary.enrol(code, zone.key)
+        report = import_recording(diary, participant, recording, zone, recognition)
+    if report.problems:
+        raise typer.Exit(1)
+
+
+def import_recording(
+    diary: Diary,
+    participant: Participant,
+    recording: Recording,
+    zone: ZoneInfo,
+    recognition: Recognition,
+) -> ImportReport:
+    if recording.pictures:
+        catalogue.prepare_all()  # downloads draw bars of their own
+    lock = FileLock(diary.folder / f"import-{participant.id}.lock", timeout=0, mode=PRIVATE_FILE)
+    try:
+        with lock, progress_bars() as progress:
+            report = RecordingImport(diary, participant, recognition, progress).run(recording, zone)
+    except Timeout:
+        raise DiaryError(f"Another import for {participant.code} is running.") from None
+    _summarise(report, ZoneInfo(participant.timezone))
+    return report
+
+
+def _zone(name: str | None, known: Participant | None) -> ZoneInfo:
+    if name is None:
+        if known is None:
+            raise DiaryError("A new participant needs --timezone, such as Europe/Rome.")
+        name = known.timezone
+    spellings = {zone.casefold(): zone for zone in available_timezones() - {"localtime"}}
+    if name.casefold() not in spellings:
+        raise DiaryError(f"{name!r} is not a time zone. Use a name such as Europe/Rome.")
+    return ZoneInfo(spellings[name.casefold()])
+
+
+def _summarise(report: ImportReport, zone: ZoneInfo) -> None:
+    for episode in report.episodes:
+        start, end = episode.start.astimezone(zone), episode.end.astimezone(zone)
+        foods = ", ".join(dish.name for dish in episode.dishes) or "no food in view"
+        typer.echo(f"{start:%Y-%m-%d %H:%M}-{end:%H:%M}  {episode.status:<11}  {foods}")
+    confirmed = sum(episode.status == Status.CONFIRMED for episode in report.episodes)
+    typer.echo(
+        f"Episodes: {confirmed} confirmed, {len(report.episodes) - confirmed} unconfirmed. "
+        f"New pictures kept: {report.new_captures}."
+    )
+    if report.pictures_without_motion:
+        typer.echo(
+            f"Pictures taken when no wrist motion was recorded: {report.pictures_without_motion}. "
+            "They cannot open an episode. If that is unexpected, check --timezone and the clocks.",
+            err=True,
+        )
+    for problem in report.problems:
+        name_skipped(problem)

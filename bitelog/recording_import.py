@@ -1,0 +1,187 @@
+"""A recording folder into the diary. Every step can be repeated, so an import can resume."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from rich.progress import Progress
+
+from bitelog.recognition import Recognition
+from diary.days import day_of
+from diary.errors import DiaryError
+from diary.records import Capture, Episode, Gesture, Participant, Span
+from diary.spans import merged
+from diary.store import Diary
+from fusion.episodes import Gestures, Rules, find_bouts, group_sittings, span_of
+from fusion.gestures.detector import detect_gestures
+from fusion.gestures.scoring import SHIPPED_WEIGHTS
+from fusion.meals import fuse_sitting
+from sensors.errors import UnreadableFileError
+from sensors.motion import MotionBatch
+from sensors.pictures import encode_frame, read_frame
+from sensors.recording import PictureFile, Recording, content_hash
+from sensors.wrist_csv import read_motion
+
+RULES = Rules()
+LONGEST_DROPOUT_S = 60
+SAME_GESTURE = timedelta(seconds=2)
+
+
+@dataclass
+class ImportReport:
+    episodes: list[Episode] = field(default_factory=list)
+    problems: list[UnreadableFileError] = field(default_factory=list)
+    new_captures: int = 0
+    pictures_without_motion: int = 0
+
+
+class RecordingImport:
+    def __init__(
+        self, diary: Diary, participant: Participant, recognition: Recognition, progress: Progress
+    ) -> None:
+        self._diary = diary
+        self._participant = participant
+        self._recognition = recognition
+        self._progress = progress
+        self._report = ImportReport()
+
+    def run(self, recording: Recording, zone: ZoneInfo) -> ImportReport:
+        diary, participant, report = self._diary, self._participant, self._report
+        report.problems += recording.problems
+        covered: list[Span] = []
+        finished = []
+        for path, digest in self._unread(recording.wrist_files, zone).items():
+            try:
+                covered += self._read_wrist(path, zone)
+                finished.append(digest)
+            except UnreadableFileError as problem:
+                report.problems.append(problem)
+
+        times = [picture.taken_at for picture in recording.pictures]
+        recorded = diary.recorded_spans(participant)
+        with_motion = sum(len(_within(times, span)) for span in recorded)
+        report.pictures_without_motion = len(times) - with_motion
+        covered += [Span(times[0], times[-1])] if times else []
+        sittings = [
+            sitting
+            for sitting in group_sittings(find_bouts(diary.gestures(participant), RULES), RULES)
+            if any(_overlap(_reach(sitting), span) for span in covered)
+        ]
+        bouts = (bout for sitting in sittings for bout in sitting)
+        wanted = {index for bout in bouts for index in _within(times, span_of(bout, RULES.margin))}
+        self._store([recording.pictures[index] for index in sorted(wanted)])
+        self._analyse_and_fuse(sittings)
+
+        # Last, so that an interrupted import reads these again and learns what time they cover.
+        for digest in finished:
+            diary.add_source(participant, digest)
+            diary.add_source(participant, f"{digest} {zone.key}")
+        return report
+
+    def _unread(self, paths: Sequence[Path], zone: ZoneInfo) -> dict[Path, str]:
+        unread = {}
+        for path in paths:
+            try:
+                digest = content_hash(path)
+            except UnreadableFileError as problem:
+                self._report.problems.append(problem)
+                continue
+            if not self._diary.has_source(self._participant, digest):
+                unread[path] = digest
+            elif not self._diary.has_source(self._participant, f"{digest} {zone.key}"):
+                raise DiaryError(
+                    f"{path} was imported before with another --timezone, and its pictures would "
+                    "now land at other times. Use that zone, or another --participant."
+                )
+        return unread
+
+    def _read_wrist(self, path: Path, zone: ZoneInfo) -> list[Span]:
+        task = self._progress.add_task(f"Reading {path.name}", total=path.stat().st_size)
+        spans: list[Span] = []
+        batches = read_motion(path, zone, lambda size: self._progress.advance(task, size))
+        gestures = list(detect_gestures(_noting_spans(batches, spans)))
+        if spans:
+            # A second band, or a second export of the same one, sees the same bites.
+            known = self._diary.gestures(self._participant, Span(spans[0].start, spans[-1].end))
+            version = content_hash(SHIPPED_WEIGHTS)[:12]
+            self._diary.add_gestures(self._participant, _unlike(known, gestures), version)
+            self._diary.add_recorded_spans(self._participant, spans)
+        self._progress.remove_task(task)
+        return spans
+
+    def _store(self, pictures: Sequence[PictureFile]) -> None:
+        for picture in self._progress.track(pictures, description="Storing pictures"):
+            try:
+                key = (self._participant, picture.rig, picture.taken_at, content_hash(picture.path))
+                if self._diary.wants_capture(*key):
+                    frame = read_frame(picture.path)
+                    height, width = frame.colour.shape[:2]
+                    self._diary.add_capture(*key, width, height, encode_frame(frame))
+                    self._report.new_captures += 1
+            except UnreadableFileError as problem:
+                self._report.problems.append(problem)
+
+    def _analyse_and_fuse(self, sittings: Sequence[Sequence[Gestures]]) -> None:
+        diary, participant = self._diary, self._participant
+        pending = diary.pending_captures(participant)
+        times = [capture.taken_at for capture in pending]
+        shares = [_within(times, _reach(sitting)) for sitting in sittings]
+        task = self._progress.add_task("Looking for food", total=sum(map(len, shares)))
+        for sitting, share in zip(sittings, shares, strict=True):
+            for index in share:
+                self._analyse(pending[index])
+                self._progress.advance(task)
+            span = _reach(sitting)
+            episodes = fuse_sitting(participant.id, sitting, diary.looks(participant, span), RULES)
+            diary.replace_episodes(participant, span, episodes)
+            self._report.episodes += diary.episodes(participant, span)
+
+    def _analyse(self, capture: Capture) -> None:
+        # Outside the attempt: a missing model is no fault of the capture's.
+        recogniser = self._recognition.on(day_of(capture.taken_at, self._participant.timezone))
+        path = self._diary.picture_path(capture.id)
+        if not self._diary.begin_analysis(capture):
+            reason = "its analysis failed three times, so it is set aside"
+            self._report.problems.append(UnreadableFileError(path, reason))
+            return
+        try:
+            self._diary.finish_analysis(capture, recogniser.analysis(read_frame(path)))
+        except KeyboardInterrupt:
+            self._diary.cancel_analysis(capture)
+            raise
+        except Exception as error:  # one odd picture must not cost the rest of the recording
+            reason = f"could not be analysed ({error!r}); import again to retry"
+            self._report.problems.append(UnreadableFileError(path, reason))
+
+
+def _noting_spans(batches: Iterable[MotionBatch], spans: list[Span]) -> Iterator[MotionBatch]:
+    """Passes the batches on, and keeps in `spans` when there was motion."""
+    previous = np.empty(0)
+    for batch in batches:
+        time_s = np.concatenate([previous, batch.time_s])
+        runs = np.split(time_s, np.flatnonzero(np.diff(time_s) > LONGEST_DROPOUT_S) + 1)
+        new = [Span(*(datetime.fromtimestamp(run[end], UTC) for end in (0, -1))) for run in runs]
+        spans[-1:] = merged(spans[-1:] + new)
+        previous = time_s[-1:]
+        yield batch
+
+
+def _unlike(known: Sequence[Gesture], gestures: Iterable[Gesture]) -> list[Gesture]:
+    times = [gesture.at for gesture in known]
+    return [gesture for gesture in gestures if not _within(times, span_of([gesture], SAME_GESTURE))]
+
+
+def _reach(sitting: Sequence[Gestures]) -> Span:
+    return span_of([sitting[0][0], sitting[-1][-1]], RULES.margin)
+
+
+def _within(times: Sequence[datetime], span: Span) -> range:
+    return range(bisect_left(times, span.start), bisect_right(times, span.end))
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one.start <= other.end and other.start <= one.end

@@ -1,0 +1,154 @@
+"""A short simulated meal, imported in the ways that can go wrong."""
+
+import shutil
+import time
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from diary.records import Span
+from diary.store import Diary
+from sensors.pictures import encode_frame
+from sensors.simulation.arm import simulate_arm
+from sensors.simulation.meals import render_meal
+from tests.bitelog.commands import exported, json_lines, run, start
+
+START = datetime(2026, 3, 14, 12, tzinfo=UTC)
+BITES_S = np.arange(60, 150, 12)
+WHO = ("--participant", "P01", "--timezone", "UTC")
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recording")
+    start_s = START.timestamp()
+    motion = simulate_arm(start_s, 600, start_s + BITES_S, np.random.default_rng(0))
+    rows = np.column_stack([motion.time_s, motion.acceleration_g])
+    np.savetxt(folder / "wrist.csv", rows, "%.3f", ",", header="time,x,y,z", comments="")
+    (folder / "table").mkdir()
+    for second, left in ((40, 1), (80, 0.8), (120, 0.6), (160, 0.5), (500, 0.5)):
+        stem = f"{START + timedelta(seconds=second):%Y%m%d_%H%M%S}"
+        for suffix, content in encode_frame(render_meal(["broccoli"], 3, left).frame).items():
+            (folder / "table" / f"{stem}{suffix}").write_bytes(content)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def clean(recording, tmp_path_factory):
+    root = tmp_path_factory.mktemp("clean")
+    run(root / "data", "import", recording, *WHO)
+    return root / "data", exported(root / "data", root / "out")
+
+
+@pytest.fixture
+def data(tmp_path):
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def own_copy(recording, tmp_path):
+    return shutil.copytree(recording, tmp_path / "recording")
+
+
+def test_eaten_is_served_minus_left(clean):
+    (item,) = clean[1]["items"]
+    assert "broccoli" in item["name"]
+    assert (item["method"], item["leftovers_seen"]) == ("depth", "true")
+    assert float(item["eaten_g"]) / float(item["served_g"]) == pytest.approx(0.5, abs=0.12)
+    assert len(list(clean[0].rglob("*.jpg"))) == 4
+
+
+def test_a_killed_import_resumes(recording, clean, data, tmp_path):
+    with start(data, "import", recording, *WHO) as process:
+        while len(list(data.rglob("*.jpg"))) < 4:
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.kill()
+    assert exported(data, tmp_path / "killed")["episodes"] == []
+    run(data, "import", recording, *WHO)
+    assert exported(data, tmp_path / "resumed") == clean[1]
+
+
+def test_unreadable_files_are_named_and_the_rest_imported(own_copy, clean, data, tmp_path):
+    whole = (own_copy / "table/20260314_120040.jpg").read_bytes()
+    (own_copy / "table/20260314_120100.jpg").write_bytes(whole[: len(whole) // 2])
+    (own_copy / "shopping.csv").write_text("milk,2\n")
+    _, errors = run(data, "import", own_copy, *WHO, status=1)
+    assert "20260314_120100.jpg" in errors
+    assert "shopping.csv" in errors
+    assert exported(data, tmp_path / "out") == clean[1]
+
+
+def test_pictures_that_come_later_confirm_the_episode(own_copy, clean, data, tmp_path):
+    pictures = (own_copy / "table").rename(tmp_path / "table")
+    run(data, "import", own_copy, *WHO)
+    assert [e["status"] for e in exported(data, tmp_path / "a")["episodes"]] == ["unconfirmed"]
+    pictures.rename(own_copy / "table")
+    run(data, "import", own_copy, *WHO[:2])
+    assert exported(data, tmp_path / "b") == clean[1]
+
+
+def test_a_second_export_of_the_same_band_adds_no_bites(own_copy, clean, data, tmp_path):
+    shutil.copytree(clean[0], data)
+    rows = np.loadtxt(own_copy / "wrist.csv", delimiter=",", skiprows=1)
+    rows[:, 0] += 0.7
+    np.savetxt(own_copy / "again.csv", rows, "%.3f", ",", header="time,x,y,z", comments="")
+    run(data, "import", own_copy, *WHO)
+    assert exported(data, tmp_path / "out")["gestures"] == clean[1]["gestures"]
+
+
+def test_what_was_deleted_does_not_come_back(own_copy, clean, data, tmp_path):
+    shutil.copytree(clean[0], data)
+    with Diary(data) as diary:
+        diary.delete_span(diary.participant("P01"), Span(START, START + timedelta(minutes=5)))
+    with (own_copy / "wrist.csv").open("a") as file:
+        file.write("\n")  # so that it is read again
+    run(data, "import", own_copy, *WHO)
+    assert exported(data, tmp_path / "out")["episodes"] == []
+    assert not list(data.rglob("*.jpg"))
+
+
+def test_the_same_folder_in_another_zone_is_refused(recording, clean):
+    _, errors = run(clean[0], "import", recording, *WHO[:3], "Asia/Tokyo", status=1)
+    assert "another --timezone" in errors
+
+
+def test_the_menu_of_the_day_names_the_meal(recording, data, tmp_path):
+    menus = tmp_path / "menus"
+    menus.mkdir()
+    (menus / "2026-03-13.txt").write_text("pizza\nsoup\n")
+    (menus / "2026-03-14.txt").write_text("Steamed broccoli florets\nlasagne\n")
+    run(data, "import", recording, *WHO, "--menu", menus)
+    tables = exported(data, tmp_path / "out")
+    (item,) = tables["items"]
+    assert item["name"] == "Steamed broccoli florets"
+    assert "broccoli" in item["nutrient_source"].lower()
+    run(data, "import", recording, *WHO)
+    assert exported(data, tmp_path / "again") == tables
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("--participant", "P01"), "needs --timezone"),
+        (("--participant", "P01", "--timezone", "Mars/Olympus"), "not a time zone"),
+        ((*WHO, "--menu", "absent.txt"), "absent.txt"),
+        ((*WHO, "--model", "absent"), "no result of `bitelog train`"),
+    ],
+)
+def test_bad_options_name_the_cause(recording, data, arguments, cause):
+    assert cause in run(data, "import", recording, *arguments, status=1)[1]
+
+
+def test_gestures_prints_seconds_from_the_first_sample_and_stores_nothing(recording, data):
+    (result,) = json_lines(data, "gestures", recording / "wrist.csv")
+    found_s = np.array([gesture["t"] for gesture in result["gestures"]])
+    assert sum(np.abs(found_s - bite_s).min() < 2 for bite_s in BITES_S) >= len(BITES_S) - 1
+    (episode,) = result["episodes"]
+    assert episode["start"] == pytest.approx(BITES_S[0], abs=15)
+    assert not data.exists()
+
+
+def test_export_does_not_invent_an_empty_diary(data, tmp_path):
+    assert "no diary" in run(data, "export", "--out", tmp_path / "out", status=1)[1]
