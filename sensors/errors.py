@@ -5,6 +5,9 @@ class UnreadableFileError(Exception):
     """A user's file cannot be used. The message names it, the cause and, if known, the fix."""
 
     def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(f"{path}: {reason}")
+        super().__init__(path, reason)  # pickle rebuilds an exception from these
         self.path = path
         self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
