@@ -1,9 +1,11 @@
 """A recording folder into the diary. Every step can be repeated, so an import can resume."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -52,14 +54,11 @@ class RecordingImport:
     def run(self, recording: Recording, zone: ZoneInfo) -> ImportReport:
         diary, participant, report = self._diary, self._participant, self._report
         report.problems += recording.problems
+        unread = self._unread(recording.wrist_files, zone)
+        finished: list[str] = []
         covered: list[Span] = []
-        finished = []
-        for path, digest in self._unread(recording.wrist_files, zone).items():
-            try:
-                covered += self._read_wrist(path, zone)
-                finished.append(digest)
-            except UnreadableFileError as problem:
-                report.problems.append(problem)
+        for stream in _streams(self._read_wrists(unread, zone, finished)):
+            covered += self._detect(stream)
 
         times = [picture.taken_at for picture in recording.pictures]
         recorded = diary.recorded_spans(participant)
@@ -78,11 +77,11 @@ class RecordingImport:
 
         # Last, so that an interrupted import reads these again and learns what time they cover.
         for digest in finished:
-            diary.add_source(participant, digest)
-            diary.add_source(participant, f"{digest} {zone.key}")
+            diary.add_source(participant, f"{digest} imported")
         return report
 
     def _unread(self, paths: Sequence[Path], zone: ZoneInfo) -> dict[Path, str]:
+        known = partial(self._diary.has_source, self._participant)
         unread = {}
         for path in paths:
             try:
@@ -90,27 +89,41 @@ class RecordingImport:
             except UnreadableFileError as problem:
                 self._report.problems.append(problem)
                 continue
-            if not self._diary.has_source(self._participant, digest):
-                unread[path] = digest
-            elif not self._diary.has_source(self._participant, f"{digest} {zone.key}"):
+            if known(digest) and not known(f"{digest} {zone.key}"):
                 raise DiaryError(
                     f"{path} was imported before with another --timezone, and its pictures would "
                     "now land at other times. Use that zone, or another --participant."
                 )
+            if not known(f"{digest} imported"):
+                unread[path] = digest
         return unread
 
-    def _read_wrist(self, path: Path, zone: ZoneInfo) -> list[Span]:
-        task = self._progress.add_task(f"Reading {path.name}", total=path.stat().st_size)
+    def _read_wrists(
+        self, digests: Mapping[Path, str], zone: ZoneInfo, finished: list[str]
+    ) -> Iterator[MotionBatch]:
+        """The motion of each file in turn. Keeps in `finished` the digests of the readable ones."""
+        for path, digest in digests.items():
+            task = self._progress.add_task(f"Reading {path.name}", total=path.stat().st_size)
+            try:
+                yield from read_motion(path, zone, partial(self._progress.advance, task))
+            except UnreadableFileError as problem:
+                self._report.problems.append(problem)
+            else:
+                # Before its gestures are stored: a restart in another zone would store them twice.
+                self._diary.add_source(self._participant, f"{digest} {zone.key}")
+                self._diary.add_source(self._participant, digest)
+                finished.append(digest)
+            self._progress.remove_task(task)
+
+    def _detect(self, stream: Iterable[MotionBatch]) -> list[Span]:
         spans: list[Span] = []
-        batches = read_motion(path, zone, lambda size: self._progress.advance(task, size))
-        gestures = list(detect_gestures(_noting_spans(batches, spans)))
-        if spans:
+        gestures = list(detect_gestures(_noting_spans(stream, spans)))
+        if gestures:
             # A second band, or a second export of the same one, sees the same bites.
-            known = self._diary.gestures(self._participant, Span(spans[0].start, spans[-1].end))
+            known = self._diary.gestures(self._participant, span_of(gestures, SAME_GESTURE))
             version = content_hash(SHIPPED_WEIGHTS)[:12]
             self._diary.add_gestures(self._participant, _unlike(known, gestures), version)
-            self._diary.add_recorded_spans(self._participant, spans)
-        self._progress.remove_task(task)
+        self._diary.add_recorded_spans(self._participant, spans)
         return spans
 
     def _store(self, pictures: Sequence[PictureFile]) -> None:
@@ -156,6 +169,20 @@ class RecordingImport:
         except Exception as error:  # one odd picture must not cost the rest of the recording
             reason = f"could not be analysed ({error!r}); import again to retry"
             self._report.problems.append(UnreadableFileError(path, reason))
+
+
+def _streams(batches: Iterable[MotionBatch]) -> Iterator[Iterator[MotionBatch]]:
+    """Cuts where time goes back. A detector that began afresh in every file would miss bites."""
+    number, latest_s = 0, -np.inf
+
+    def stream_number(batch: MotionBatch) -> int:
+        nonlocal number, latest_s
+        if batch.time_s[0] < latest_s:
+            number += 1
+        latest_s = batch.time_s[-1]
+        return number
+
+    return (stream for _, stream in groupby(batches, stream_number))
 
 
 def _noting_spans(batches: Iterable[MotionBatch], spans: list[Span]) -> Iterator[MotionBatch]:

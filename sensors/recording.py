@@ -104,7 +104,7 @@ def _files(folder: Path, problems: list[UnreadableFileError], visited: set[Path]
         return
     visited.add(real)
     try:
-        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        entries = sorted(os.scandir(folder), key=lambda entry: _counting_order(entry.name))
     except OSError as error:
         problems.append(UnreadableFileError(folder, f"cannot list the folder: {error.strerror}"))
         return
@@ -121,6 +121,11 @@ def _files(folder: Path, problems: list[UnreadableFileError], visited: set[Path]
                 problems.append(UnreadableFileError(path, "a broken link or not a plain file"))
         except OSError as error:
             problems.append(UnreadableFileError(path, error.strerror or str(error)))
+
+
+def _counting_order(name: str) -> tuple[str, str]:
+    """`wrist-9` comes before `wrist-10`, as a logger wrote them."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name
 
 
 def _rig(picture: Path, folder: Path) -> str:

@@ -66,6 +66,8 @@ def test_a_killed_import_resumes(recording, clean, data, tmp_path):
             time.sleep(0.02)
         process.kill()
     assert exported(data, tmp_path / "killed")["episodes"] == []
+    _, errors = run(data, "import", recording, *WHO[:3], "Asia/Tokyo", status=1)
+    assert "another --timezone" in errors
     run(data, "import", recording, *WHO)
     assert exported(data, tmp_path / "resumed") == clean[1]
 
@@ -96,6 +98,17 @@ def test_a_second_export_of_the_same_band_adds_no_bites(own_copy, clean, data, t
     np.savetxt(own_copy / "again.csv", rows, "%.3f", ",", header="time,x,y,z", comments="")
     run(data, "import", own_copy, *WHO)
     assert exported(data, tmp_path / "out")["gestures"] == clean[1]["gestures"]
+
+
+def test_wrist_files_that_follow_on_are_one_stream(own_copy, clean, data, tmp_path):
+    header, *rows = (own_copy / "wrist.csv").read_text().splitlines(keepends=True)
+    (own_copy / "wrist.csv").unlink()
+    for number, part in enumerate(np.array_split(rows, 50)):
+        (own_copy / f"wrist-{number}.csv").write_text(header + "".join(part))
+    run(data, "import", own_copy, *WHO)
+    assert exported(data, tmp_path / "out") == clean[1]
+    with Diary(data) as diary:
+        assert len(diary.recorded_spans(diary.participant("P01"))) == 1
 
 
 def test_what_was_deleted_does_not_come_back(own_copy, clean, data, tmp_path):
