@@ -157,8 +157,10 @@ class RecordingImport:
         # Outside the attempt: a missing model is no fault of the capture's.
         recogniser = self._recognition.on(day_of(capture.taken_at, self._participant.timezone))
         path = self._diary.picture_path(capture.id)
+        taken_at = capture.taken_at.astimezone(ZoneInfo(self._participant.timezone))
+        which = f"the picture from {capture.rig} at {taken_at:%Y-%m-%d %H:%M:%S}"
         if not self._diary.begin_analysis(capture):
-            reason = "its analysis failed three times, so it is set aside"
+            reason = f"{which} is set aside: three imports died while analysing it"
             self._report.problems.append(UnreadableFileError(path, reason))
             return
         try:
@@ -167,7 +169,9 @@ class RecordingImport:
             self._diary.cancel_analysis(capture)
             raise
         except Exception as error:  # one odd picture must not cost the rest of the recording
-            reason = f"could not be analysed ({error!r}); import again to retry"
+            # Not counted: the cause may be a damaged model, and setting aside is for good.
+            self._diary.cancel_analysis(capture)
+            reason = f"{which} could not be analysed ({error!r}); import again to retry"
             self._report.problems.append(UnreadableFileError(path, reason))
 
 

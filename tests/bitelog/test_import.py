@@ -3,13 +3,18 @@
 import shutil
 import time
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
 
+from bitelog.commands.import_ import import_recording
+from bitelog.recognition import Pipeline, Recognition
+from diary.queries.captures import MAX_ATTEMPTS
 from diary.records import Span
 from diary.store import Diary
 from sensors.pictures import encode_frame
+from sensors.recording import scan_recording
 from sensors.simulation.arm import simulate_arm
 from sensors.simulation.meals import render_meal
 from tests.bitelog.commands import exported, json_lines, run, start
@@ -79,6 +84,21 @@ def test_unreadable_files_are_named_and_the_rest_imported(own_copy, clean, data,
     _, errors = run(data, "import", own_copy, *WHO, status=1)
     assert "20260314_120100.jpg" in errors
     assert "shopping.csv" in errors
+    assert exported(data, tmp_path / "out") == clean[1]
+
+
+def test_failing_models_do_not_cost_the_pictures(recording, clean, data, tmp_path, monkeypatch):
+    def fail(*_):
+        raise RuntimeError("damaged weights")
+
+    monkeypatch.setattr(Pipeline, "analysis", fail)
+    with Diary(data) as diary:
+        participant, zone = diary.enrol("P01", "UTC"), ZoneInfo("UTC")
+        for _ in range(MAX_ATTEMPTS):
+            scanned = scan_recording(recording, zone)
+            report = import_recording(diary, participant, scanned, zone, Recognition())
+            assert "from table at 2026-03-14 12:00:40" in report.problems[0].reason
+    run(data, "import", recording, *WHO)
     assert exported(data, tmp_path / "out") == clean[1]
 
 
