@@ -38,6 +38,7 @@ class ImportReport:
     episodes: list[Episode] = field(default_factory=list)
     problems: list[UnreadableFileError] = field(default_factory=list)
     new_captures: int = 0
+    analysed_before: int = 0
     pictures_without_motion: int = 0
 
 
@@ -144,12 +145,15 @@ class RecordingImport:
         times = [capture.taken_at for capture in pending]
         shares = [_within(times, _reach(sitting)) for sitting in sittings]
         task = self._progress.add_task("Looking for food", total=sum(map(len, shares)))
+        waited = {capture.id for capture in pending}
         for sitting, share in zip(sittings, shares, strict=True):
             for index in share:
                 self._analyse(pending[index])
                 self._progress.advance(task)
             span = _reach(sitting)
-            episodes = fuse_sitting(participant.id, sitting, diary.looks(participant, span), RULES)
+            looks = diary.looks(participant, span)
+            self._report.analysed_before += sum(look.capture.id not in waited for look in looks)
+            episodes = fuse_sitting(participant.id, sitting, looks, RULES)
             diary.replace_episodes(participant, span, episodes)
             self._report.episodes += diary.episodes(participant, span)
 

@@ -30,10 +30,25 @@ def run(
     with Diary(data) as diary:
         if diary.simulated:
             raise DiaryError(f"{data} holds the demo. Name another folder with --data.")
-        zone = _zone(timezone, diary.participant(code))
+        known = diary.participant(code)
+        zone = _zone(timezone, known)
         recording = scan_recording(folder, zone)
         participant = diary.enrol(code, zone.key)
+        if known is None:
+            typer.echo(f"New participant {participant.code}, in {zone.key}.", err=True)
+        elif known.timezone != zone.key:
+            typer.echo(
+                f"This recording is read in {zone.key}. "
+                f"The diary of {known.code} stays in {known.timezone}.",
+                err=True,
+            )
         report = import_recording(diary, participant, recording, zone, recognition)
+    if report.analysed_before and (menu or examples or model):
+        typer.echo(
+            f"Pictures that keep their names from an earlier import: {report.analysed_before}. "
+            "To apply another --menu, --examples or --model to them, import into a new --data.",
+            err=True,
+        )
     if report.problems:
         raise typer.Exit(1)
 
@@ -81,8 +96,10 @@ def _summarise(report: ImportReport, zone: ZoneInfo) -> None:
     if report.pictures_without_motion:
         typer.echo(
             f"Pictures taken when no wrist motion was recorded: {report.pictures_without_motion}. "
-            "They cannot open an episode. If that is unexpected, check --timezone and the clocks.",
+            "They cannot open an episode. If the wrist files come later, import this folder again "
+            "after them. Otherwise check --timezone and the clocks.",
             err=True,
         )
-    for problem in report.problems:
+    # A bad camera.json fails once for each of its pictures.
+    for problem in {str(problem): problem for problem in report.problems}.values():
         name_skipped(problem)

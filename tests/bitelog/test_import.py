@@ -111,6 +111,30 @@ def test_pictures_that_come_later_confirm_the_episode(own_copy, clean, data, tmp
     assert exported(data, tmp_path / "b") == clean[1]
 
 
+def test_pictures_that_come_first_are_to_be_imported_again(own_copy, data):
+    (own_copy / "wrist.csv").unlink()
+    _, errors = run(data, "import", own_copy, *WHO)
+    assert "New participant P01" in errors
+    assert "import this folder again" in errors
+    _, errors = run(data, "import", own_copy, *WHO[:3], "Asia/Tokyo")
+    assert "New participant" not in errors
+    assert "stays in UTC" in errors
+
+
+def test_a_bad_camera_file_is_named_once(own_copy, data):
+    for path in own_copy.glob("table/*.camera.json"):
+        path.unlink()
+    (own_copy / "table/camera.json").write_text("{,}")
+    assert run(data, "import", own_copy, *WHO, status=1)[1].count("camera.json") == 1
+
+
+def test_a_menu_that_comes_too_late_says_so(recording, clean, data, tmp_path):
+    shutil.copytree(clean[0], data)
+    (tmp_path / "menu.txt").write_text("pizza\n")
+    _, errors = run(data, "import", recording, *WHO, "--menu", tmp_path / "menu.txt")
+    assert "keep their names from an earlier import: 4" in errors
+
+
 def test_a_second_export_of_the_same_band_adds_no_bites(own_copy, clean, data, tmp_path):
     shutil.copytree(clean[0], data)
     rows = np.loadtxt(own_copy / "wrist.csv", delimiter=",", skiprows=1)
