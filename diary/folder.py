@@ -13,6 +13,12 @@ _LOCK_NAME = "diary.lock"
 _SYSTEM_ENTRIES = {".DS_Store", "desktop.ini", "lost+found"}
 
 
+def require_diary(folder: Path) -> None:
+    """Opening a mistyped folder would make an empty diary there."""
+    if not (folder / DATABASE_NAME).exists():
+        raise DiaryError(f"There is no diary in {folder}. Import a recording, or set --data.")
+
+
 def open_folder(folder: Path) -> Database:
     try:
         _claim(folder)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import typer
 
+from diary.folder import require_diary
 from diary.store import Diary
 from web import links
 from web.server import serve
@@ -17,6 +18,7 @@ def run(data: Path, port: int | None) -> None:
 
 
 def reset_password(data: Path, account: str) -> None:
+    require_diary(data)
     with Diary(data) as diary:
         path = links.password_reset_path(diary, account)
     typer.echo(f"With `bitelog serve` running, open http://127.0.0.1:{USUAL_PORT}{path}")

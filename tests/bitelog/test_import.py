@@ -209,3 +209,8 @@ def test_gestures_prints_seconds_from_the_first_sample_and_stores_nothing(record
 
 def test_export_does_not_invent_an_empty_diary(data, tmp_path):
     assert "no diary" in run(data, "export", "--out", tmp_path / "out", status=1)[1]
+
+
+def test_reset_password_does_not_invent_an_empty_diary(data):
+    assert "no diary" in run(data, "reset-password", "ada", status=1)[1]
+    assert not data.exists()
