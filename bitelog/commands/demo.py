@@ -14,7 +14,6 @@ from diary.errors import DiaryError
 from diary.store import Diary
 from sensors.recording import scan_recording
 from sensors.simulation.day import write_day
-from web import links
 
 
 def run(data: Path, port: int | None) -> None:
@@ -34,8 +33,4 @@ def run(data: Path, port: int | None) -> None:
                 )
             recording = scan_recording(Path(scratch), zone)
             import_recording(diary, participant, recording, zone, Recognition())
-        serve.show(
-            diary,
-            port,
-            lambda address: f"The simulated diary is at {address}{links.demo_login_path(diary)}",
-        )
+        serve.show(diary, port)

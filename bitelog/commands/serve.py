@@ -1,5 +1,4 @@
 import socket
-from collections.abc import Callable
 from pathlib import Path
 
 import typer
@@ -14,7 +13,7 @@ USUAL_PORT = 8750
 
 def run(data: Path, port: int | None) -> None:
     with Diary(data) as diary:
-        show(diary, port, _invitation(diary))
+        show(diary, port)
 
 
 def reset_password(data: Path, account: str) -> None:
@@ -25,21 +24,20 @@ def reset_password(data: Path, account: str) -> None:
     typer.echo("If it printed another port, use that one. The link works once.")
 
 
-def show(diary: Diary, port: int | None, invitation: Callable[[str], str]) -> None:
+def show(diary: Diary, port: int | None) -> None:
+    # The link is made once the port is ours, so a start that fails issues none.
     def announce(address: str) -> None:
-        typer.echo(f"{invitation(address)}\nPress Ctrl-C to stop.")
+        typer.echo(f"{_invitation(diary, address)}\nPress Ctrl-C to stop.")
 
     serve(diary, _usual_port_if_free() if port is None else port, announce)
 
 
-def _invitation(diary: Diary) -> Callable[[str], str]:
-    def words(address: str) -> str:
-        # Made once the port is ours: a new link ends the one that a running server printed.
-        if path := links.first_account_path(diary):
-            return f"Create the first account at this one-time link: {address}{path}"
-        return f"The diary is at {address}"
-
-    return words
+def _invitation(diary: Diary, address: str) -> str:
+    if diary.simulated:  # its account has no password
+        return f"The simulated diary is at {address}{links.demo_login_path(diary)}"
+    if path := links.first_account_path(diary):
+        return f"Create the first account at this one-time link: {address}{path}"
+    return f"The diary is at {address}"
 
 
 def _usual_port_if_free() -> int:

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from diary.store import Diary
 from sensors.simulation.day import MEALS
 from sensors.simulation.meals import MENUS
 from tests.bitelog.commands import printed_link
@@ -19,3 +20,10 @@ def test_the_demo_link_logs_in_to_simulated_meals_in_a_folder_of_their_own(tmp_p
         expect(broccoli).to_contain_text("measured from depth")
         expect(broccoli).to_contain_text("leftovers seen")
     assert not (tmp_path / "data").exists()
+
+
+def test_serving_a_simulated_diary_prints_a_link_that_logs_in(tmp_path):
+    with Diary(tmp_path) as diary:
+        diary.mark_simulated()
+    with printed_link(tmp_path, "serve") as link:
+        assert "/demo/" in link
