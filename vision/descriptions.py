@@ -1,10 +1,8 @@
 """Dishes as vectors: SigLIP's, which words can be compared with, and the CNN's."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -13,8 +11,11 @@ from sensors.frames import Colour, Mask
 from vision.networks import catalogue, inputs
 from vision.networks.inputs import GRID, Floats
 
+DISH_PATCHES = 10  # along a side: half the cost of a full pass
 CONTEXT = 0.1  # of a dish's size, kept around it
-MOST_IN_MOSAIC = 9
+SQUAREST = 0.8  # a crop's short side is at least this share of its long one
+SURROUNDINGS_SAY = 0.15
+PLATE_GREY = 220
 CNN_SIDE = 96
 
 
@@ -30,56 +31,29 @@ class Description:
         return features
 
 
-def describe_whole(colour: Colour, side: int = GRID) -> Description:
-    return Description([colour], _embed(inputs.siglip_feed(colour, side)))
-
-
-def describe_with_middle(colour: Colour, side: int) -> Description:
-    """Two SigLIP vectors from one pass: the whole picture's, then its middle's."""
-    middle = np.pad(np.ones((3, 3), np.float32), 1)
-    feed = inputs.siglip_feed(colour, side, [middle, middle])
-    feed["focus"][0] = 1
-    return Description([colour], _embed(feed))
+def describe(
+    pictures: Sequence[Colour], side: int = GRID, focus: Sequence[Floats] = ()
+) -> Description:
+    feed = inputs.siglip_feed(pictures, side, focus)
+    return Description(pictures, catalogue.session("siglip").run(None, feed)[0])
 
 
 def describe_regions(colour: Colour, masks: Sequence[Mask]) -> Description:
-    """Dishes are enlarged side by side into one picture, so a whole tray costs one pass."""
-    crops = [_crop(colour, mask) for mask in masks]
-    by_size = np.argsort([mask.sum() for mask in masks], kind="stable")
-    vectors = np.empty((len(masks), 768), np.float32)
-    for group in np.array_split(by_size, math.ceil(len(masks) / MOST_IN_MOSAIC)):
-        mosaic, covers = _mosaic([crops[index] for index in group])
-        vectors[group] = _embed(inputs.siglip_feed(mosaic, GRID, covers))
-    return Description([picture for picture, _ in crops], vectors)
+    """Each dish keeps its plate, but its neighbours are painted out: they would lend it names."""
+    food = np.asarray(np.any(masks, 0))
+    pictures, covers = zip(*(_cut_out(colour, mask, food) for mask in masks), strict=True)
+    return describe(pictures, DISH_PATCHES, [SURROUNDINGS_SAY + cover for cover in covers])
 
 
-def _embed(feed: inputs.Feed) -> Floats:
-    vectors: Floats = catalogue.session("siglip").run(None, feed)[0]
-    return vectors
-
-
-def _crop(colour: Colour, mask: Mask) -> tuple[Colour, Mask]:
+def _cut_out(colour: Colour, mask: Mask, food: Mask) -> tuple[Colour, Floats]:
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
-    dx, dy = int(width * CONTEXT), int(height * CONTEXT)
+    dx, dy = (
+        int((max(own, SQUAREST * other) * (1 + 2 * CONTEXT) - own) / 2)
+        for own, other in ((width, height), (height, width))
+    )
     window = np.s_[max(y - dy, 0) : y + height + dy, max(x - dx, 0) : x + width + dx]
-    return colour[window], mask[window]
-
-
-def _mosaic(crops: Sequence[tuple[Colour, Mask]]) -> tuple[Colour, list[Floats]]:
-    """`crops` run from small to large, and later rows hold fewer. Cells follow patch edges."""
-    mosaic = np.zeros((GRID * 16, GRID * 16, 3), np.uint8)
-    covers = np.zeros((len(crops), GRID * 16, GRID * 16), np.float32)
-    rows = np.array_split(np.arange(len(crops)), round(math.sqrt(len(crops))))
-    for row, (top, bottom) in zip(rows, _divide(len(rows)), strict=True):
-        for index, (left, right) in zip(row, _divide(len(row)), strict=True):
-            picture, mask = crops[index]
-            size, cell = (right - left, bottom - top), np.s_[top:bottom, left:right]
-            mosaic[cell] = inputs.resized(picture, *size)
-            covers[index][cell] = cv2.resize(
-                mask.astype(np.float32), size, interpolation=cv2.INTER_AREA
-            )
-    return mosaic, list(covers)
-
-
-def _divide(parts: int) -> list[tuple[int, int]]:
-    return list(pairwise(round(GRID * part / parts) * 16 for part in range(parts + 1)))
+    side = DISH_PATCHES * 16
+    own, every = (cv2.resize(m[window].astype(np.float32), (side, side)) for m in (mask, food))
+    others = cv2.GaussianBlur(every - own, (0, 0), 2)[..., None]
+    picture = inputs.resized(colour[window], side, side) * (1 - others) + PLATE_GREY * others
+    return picture.astype(np.uint8), np.asarray(own, np.float32)

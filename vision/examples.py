@@ -5,13 +5,12 @@ from pathlib import Path
 
 from sensors.frames import Colour
 from sensors.pictures import read_frame
-from vision.descriptions import describe_with_middle
+from vision.descriptions import DISH_PATCHES, describe
 from vision.errors import VisionError
 from vision.labels.folders import class_folders
 from vision.lessons import Lesson, Seen, learn
 
 MOST_PHOTOS = 2000
-PATCHES = 10  # half the cost of a full pass
 
 
 def learn_examples(folder: Path, known: Sequence[str]) -> Lesson:
@@ -23,6 +22,7 @@ def learn_examples(folder: Path, known: Sequence[str]) -> Lesson:
 
 
 def study_photo(name: str, colour: Colour) -> list[Seen]:
-    """The photo as a whole, and its middle as a region on a tray would be described."""
-    description = describe_with_middle(colour, PATCHES)
-    return [Seen(name, siglip, description.cnn[0]) for siglip in description.siglip]
+    """The photo as a whole, and its middle, as a dish on a tray would be cut out."""
+    top, left = (side // 6 for side in colour.shape[:2])
+    description = describe([colour, colour[top : -top or None, left : -left or None]], DISH_PATCHES)
+    return [Seen(name, *pair) for pair in zip(description.siglip, description.cnn, strict=True)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from sensors.frames import Colour
 from vision import phrases
-from vision.descriptions import describe_whole
+from vision.descriptions import describe
 from vision.networks import inputs, text
 
 SKIN_YCRCB = (np.array([30, 137, 85]), np.array([245, 178, 127]))
@@ -65,6 +65,6 @@ def _hand_share(colour: Colour) -> float:
         return 0
     largest = max(reaching, key=lambda blob: shares[blob])
     x, y, width, height = stats[largest, :4]
-    seen = describe_whole(colour[y : y + height, x : x + width], HAND_PATCHES).siglip[0]
+    seen = describe([colour[y : y + height, x : x + width]], HAND_PATCHES).siglip[0]
     best = phrases.FIXED_PHRASES[(text.embed(phrases.FIXED_PHRASES) @ seen).argmax()]
     return float(shares[largest]) if best in phrases.HANDS else 0

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -10,18 +9,19 @@ import numpy as np
 
 from sensors.frames import Colour, Frame, Mask
 from vision import gate
-from vision.descriptions import Description, describe_regions, describe_whole
+from vision.descriptions import Description, describe, describe_regions
 from vision.gate import Scene
-from vision.naming import Namer
+from vision.naming import CUT_OUT_DISH, WHOLE_PHOTO, Namer
 from vision.networks.inputs import Floats
 from vision.regions import SHIPPED_DETECTOR, Detector, Region
 
 CANDIDATES = 5
 SURE = 0.5
 QUICK_PATCHES = 8  # a third of the full pass
-SETTLED = 0.7  # a quick look this confident is not repeated in full
+# A quick look this confident is not repeated in full. Off a menu, near-synonyms share the belief.
+SETTLED_ON_MENU, SETTLED = 0.9, 0.55
 NOT_FOOD_MARGIN = 2  # logits; a doubtful region stays
-ALIKE, ALIKE_GAIN = 0.8, 12
+ALIKE, ALIKE_GAIN = 0.82, 25
 
 Polygon = tuple[tuple[int, int], ...]
 
@@ -65,11 +65,7 @@ class View:
 class Recogniser:
     def __init__(self, namer: Namer, detector_weights: Path = SHIPPED_DETECTOR) -> None:
         self._namer = namer
-        self._detector_weights = detector_weights
-
-    @cached_property
-    def _detector(self) -> Detector:
-        return Detector(self._detector_weights)
+        self._detector = Detector(detector_weights)
 
     def look(self, frame: Frame) -> View:
         colour = frame.colour
@@ -86,11 +82,12 @@ class Recogniser:
         return self.look_whole(frame) if scene == Scene.FOOD else View(scene)
 
     def look_whole(self, frame: Frame) -> View:
-        description = describe_whole(frame.colour, QUICK_PATCHES)
-        beliefs = self._namer.beliefs(description)
-        if beliefs.names.max() * beliefs.listed[0] < SETTLED or not self._is_food(description):
-            description = describe_whole(frame.colour)
-            beliefs = self._namer.beliefs(description)
+        description = describe([frame.colour], QUICK_PATCHES)
+        beliefs = self._namer.beliefs(description, WHOLE_PHOTO)
+        settled = SETTLED_ON_MENU if self._namer.from_menu else SETTLED
+        if beliefs.names.max() * beliefs.listed[0] < settled or not self._is_food(description):
+            description = describe([frame.colour])
+            beliefs = self._namer.beliefs(description, WHOLE_PHOTO)
         (scene,) = gate.scenes(description, self._namer.best_fit(description), 0)
         if scene != Scene.FOOD:
             return View(scene)
@@ -102,7 +99,7 @@ class Recogniser:
         return gate.scenes(description, self._namer.best_fit(description), 0) == [Scene.FOOD]
 
     def _scene(self, colour: Colour) -> Scene:
-        description = describe_whole(colour, QUICK_PATCHES)
+        description = describe([colour], QUICK_PATCHES)
         return gate.scenes(description, self._namer.best_fit(description), 0)[0]
 
     def _name_regions(self, colour: Colour, regions: Sequence[Region]) -> list[Item]:
@@ -112,7 +109,7 @@ class Recogniser:
 
     def items_from(self, regions: Sequence[Region], description: Description) -> list[Item]:
         scenes = gate.scenes(description, self._namer.best_fit(description), NOT_FOOD_MARGIN)
-        beliefs = self._namer.beliefs(description)
+        beliefs = self._namer.beliefs(description, CUT_OUT_DISH)
         real = beliefs.listed * np.array([region.certainty for region in regions], np.float32)
         items: dict[int, Item] = {}
         for index in np.argsort(-beliefs.names.max(1) * real):

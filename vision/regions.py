@@ -8,6 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from sensors.frames import Colour, Mask
+from vision.errors import VisionError
 from vision.networks import catalogue, inputs
 
 SHIPPED_DETECTOR = catalogue.SHIPPED / "detector.onnx"
@@ -15,8 +16,7 @@ PATCHES = 432
 DETAIL = 4  # cells along a patch's side
 PLACE_WEIGHT = 0.15  # embedding units a patch: far-apart cells lean towards being two dishes
 SAME_DISH_DISTANCE = 4.0  # squared; two cells this far apart are as likely one dish as two
-CUT = 0.55  # clusters whose cells are this likely to be of different dishes stay apart
-FOOD_LEAN = 0.0
+CUT = 0.5  # clusters whose cells are this likely to be of different dishes stay apart
 CLUSTERED_CELLS = 500
 SMALLEST_DISH_CELLS = 20
 SMALLEST_PIECE_CELLS = 5
@@ -41,7 +41,10 @@ def head_feed(colour: Colour) -> inputs.Feed:
 
 class Detector:
     def __init__(self, weights: Path = SHIPPED_DETECTOR) -> None:
-        self._head = catalogue.open_session(weights)
+        try:
+            self._head = catalogue.open_session(weights)
+        except Exception as error:  # ONNX Runtime's errors have no common base
+            raise VisionError(f"{weights} is damaged. Run `bitelog train` again.") from error
 
     def find(self, colour: Colour) -> list[Region]:
         (maps,) = self._head.run(None, head_feed(colour))
@@ -49,7 +52,7 @@ class Detector:
 
 
 def regions_from_maps(maps: inputs.Floats, width: int, height: int) -> list[Region]:
-    food_logits = maps[0] + FOOD_LEAN
+    food_logits = maps[0]
     is_food = food_logits > 0
     if is_food.sum() < SMALLEST_DISH_CELLS:
         return []
@@ -70,8 +73,10 @@ def regions_from_maps(maps: inputs.Floats, width: int, height: int) -> list[Regi
         margin = np.where(cells, margin, -np.abs(margin))
         mask = cv2.resize(margin, (width, height), interpolation=cv2.INTER_LINEAR) > 0
         belonging = _same_dish(distance[cells]) / (1 + np.exp(-food_logits[cells]))
-        if mask.any():
-            regions.append(Region(mask, float(belonging.mean())))
+        if mask.any():  # the smallest regions are crumbs as often as dishes
+            regions.append(
+                Region(mask, float(belonging.sum() / (cells.sum() + SMALLEST_DISH_CELLS)))
+            )
     return regions
 
 

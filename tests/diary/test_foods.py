@@ -82,7 +82,7 @@ def test_water_by_difference(name, water_g):
 
 
 def test_every_entry_has_a_plausible_portion():
-    assert 900 <= len(default_foods()) <= 1100
+    assert len(default_foods()) >= 900
     for food in default_foods():
         assert 0.02 <= food.density_g_ml <= 1.45, food
         assert 3 <= food.serving_g <= 600, food

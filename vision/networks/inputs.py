@@ -49,14 +49,14 @@ def dino_feed(picture: Colour, columns: int, rows: int) -> Feed:
     }
 
 
-def siglip_feed(picture: Colour, side: int = GRID, covers: Sequence[Floats] = ()) -> Feed:
-    """The picture as `side` x `side` patches, for one embedding, or one for each of `covers`.
+def siglip_feed(pictures: Sequence[Colour], side: int = GRID, focus: Sequence[Floats] = ()) -> Feed:
+    """Each picture as `side` x `side` patches. Its `focus` weighs the parts of it that count.
 
     A smaller picture keeps the middle positions as they were learnt: stretching them, as is usual,
     ruins this model. So does leaving out its registers.
     """
-    pixels = resized(picture, side * 16, side * 16).astype(np.float32) / 127.5 - 1
-    patches = _patches(pixels, 16)
+    tiles = np.stack([_patches(resized(p, side * 16, side * 16), 16) for p in pictures])
+    patches = tiles.astype(np.float32) / 127.5 - 1
     axis = np.arange(side) + (GRID - side + 1) // 2
     places = (axis[:, None] * GRID + axis).ravel()
     own_places = GRID**2 + np.arange(len(REGISTERS))
@@ -64,15 +64,15 @@ def siglip_feed(picture: Colour, side: int = GRID, covers: Sequence[Floats] = ()
         places[REGISTERS] = own_places
     else:
         rows, columns = np.array(np.divmod(REGISTERS, GRID)) * side // GRID
-        patches = np.concatenate([patches, patches[rows * side + columns]])
+        patches = np.concatenate([patches, patches[:, rows * side + columns]], 1)
         places = np.concatenate([places, own_places])
-    focus = np.full((max(len(covers), 1), len(places)), 1e-9 if covers else 1, np.float32)
-    for row, cover in zip(focus, covers, strict=False):
+    weights = np.full(patches.shape[:2], 1e-9 if focus else 1, np.float32)
+    for row, cover in zip(weights, focus, strict=False):
         row[: side**2] += cv2.resize(cover, (side, side), interpolation=cv2.INTER_AREA).ravel()
-    return {"patches": patches[None], "places": places, "focus": focus[..., None]}
+    return {"patches": patches, "places": places, "focus": weights[..., None]}
 
 
-def _patches(pixels: NDArray[Any], size: int) -> Floats:
+def _patches(pixels: NDArray[Any], size: int) -> NDArray[Any]:
     rows, columns = pixels.shape[0] // size, pixels.shape[1] // size
     tiles = pixels.reshape(rows, size, columns, size, 3).transpose(0, 2, 4, 1, 3)
     return tiles.reshape(rows * columns, -1)

@@ -10,14 +10,14 @@ WIDTH, HEADS, LAYERS = 768, 12, 12
 
 
 def image_tower(g: Graph) -> dict[str, str]:
-    """One pass over any set of patches gives an embedding for each row of `focus`.
+    """Any set of patches gives an embedding, in which `focus` weighs each patch.
 
     `places` index the learnt positions. The registers' own come last, and ordinary positions
     stand in for them in the grid, so that a picture's patch never takes a register's role.
     """
-    patches = g.input("patches", [1, "tokens", 3 * 16 * 16])
+    patches = g.input("patches", ["batch", "tokens", 3 * 16 * 16])
     places = g.input("places", ["tokens"], TensorProto.INT64)
-    focus = g.input("focus", ["regions", "tokens", 1])
+    focus = g.input("focus", ["batch", "tokens", 1])
 
     learnt = g.weight("vision_model.embeddings.position_embedding.weight")
     grid = learnt.reshape(GRID, GRID, WIDTH).copy()

@@ -23,6 +23,10 @@ class Canvas:
             rows, columns = np.indices((HEIGHT, WIDTH)) // rng.integers(8, 40) % 2
             self._pixels -= (rows + columns * rng.integers(2))[..., None] * rng.uniform(0, 50, 3)
 
+    def show(self, photo: Sample) -> None:
+        self._pixels, self._labels = photo.colour.astype(np.float32), photo.labels.copy()
+        self._dishes = 100  # clear of the photo's own
+
     def new_dish(self) -> int:
         self._dishes += 1
         return self._dishes
@@ -63,12 +67,16 @@ class Canvas:
         sheen: float = 5,
         opacity: float = 1,
     ) -> None:
-        cover = shape.astype(np.float32)
+        x, y, width, height = cv2.boundingRect(shape.astype(np.uint8))
+        near = np.s_[max(y - 20, 0) : y + height + 20, max(x - 20, 0) : x + width + 20]
+        cover, pixels = shape[near].astype(np.float32), self._pixels[near]
         if shadow:
-            fallen = np.roll(cover, self._light.round().astype(int).tolist(), (0, 1))
-            self._pixels *= (1 - shadow * _blurred(fallen, 4))[..., None]
-        surface = colour + (self._noise(14, 18) * sheen)[..., None]
-        self._pixels += (surface - self._pixels) * (_blurred(cover, 0.8) * opacity)[..., None]
+            shift = np.column_stack([np.eye(2), self._light[::-1]])
+            fallen = np.asarray(cv2.warpAffine(cover, shift, cover.shape[::-1]))
+            pixels *= (1 - shadow * _blurred(fallen, 4))[..., None]
+        surface = np.broadcast_to(colour, self._pixels.shape)[near].astype(np.float32)
+        surface += (self._noise(14, 18)[near] * sheen)[..., None]
+        pixels += (surface - pixels) * (_blurred(cover, 0.8) * opacity)[..., None]
         self._labels[shape] = dish
 
     def hollow(self, shape: Mask, colour: Vector, rim: float) -> None:
@@ -97,10 +105,34 @@ class Canvas:
         self._pixels[print_] = self._rng.uniform(0, 255, 3)
 
     def smear(self, centre: Vector, radius: float, colour: Vector) -> None:
-        """What a finished dish leaves behind, which is not food."""
-        within = _blurred(self.ellipse(centre, radius, radius).astype(np.float32), 8)
-        stain = (self._noise(30, 40) - 0.2).clip(0, 0.35) + 0.7 * (self._noise(130, 170) > 2.1)
-        self._pixels += (colour - self._pixels) * (within * stain.clip(0, 1))[..., None]
+        """What a finished dish leaves behind, which is not food: a film, scrapes and flecks."""
+        rng = self._rng
+        patch = _blurred(self.ellipse(centre, radius, radius).astype(np.float32), 7)
+        within = (1.6 * patch - 0.4 + 0.25 * patch * self._noise(12, 16)).clip(0, 1)
+        film = rng.uniform(-0.2, 0.6) + 0.3 * self._noise(20, 26) + 0.15 * self._noise(70, 90)
+        wiped = np.zeros((HEIGHT, WIDTH), np.uint8)
+        for _ in range(rng.poisson(5)):
+            at, reach = centre + rng.normal(0, radius / 4, 2), rng.uniform(0.2, 1, 2) * radius
+            start, thickness = rng.uniform(0, 360), int(rng.integers(1, 9))
+            arc = (at.astype(int).tolist(), reach.astype(int).tolist(), 0, start, start + 120)
+            cv2.ellipse(wiped, *arc, 1, thickness)
+        scraped = _blurred(wiped.astype(np.float32), 1)
+        film = film.clip(0) * (1 - scraped) + (scraped * (1 - scraped)) * rng.uniform(0, 2.5)
+        self._pixels *= (colour.clip(8, 250) / 255) ** (within * film)[..., None]
+        for cells in (200, 110):
+            flecks = self._noise(cells, cells * 4 // 3) + 0.5 * self._noise(14, 18)
+            cover = (3 * (flecks * np.sqrt(patch) - rng.uniform(1, 2.6))).clip(0, 1)
+            shade = (0.8 + 0.15 * self._noise(100, 130))[..., None]
+            self._pixels += (colour * shade - self._pixels) * cover[..., None]
+
+    def motif(self, centre: Vector, size: float, inks: Vector, within: Mask) -> None:
+        """A small printed picture, as on china and tablecloths."""
+        for ink in inks:
+            at, axes = (
+                centre + self._rng.normal(0, size / 3, 2),
+                self._rng.uniform(0.2, 1, 2) * size,
+            )
+            self._pixels[self.ellipse(at, *axes, self._rng.uniform(0, 180)) & within] = ink
 
     def lay(
         self,

@@ -19,6 +19,9 @@ DRINK_COLOURS = (
     (45, 25, 15), (25, 14, 10), (175, 125, 80), (150, 75, 20), (245, 160, 25), (240, 205, 70),
     (110, 15, 30), (205, 45, 35), (240, 236, 222), (170, 175, 70), (215, 165, 60), (235, 150, 160),
 )  # fmt: skip
+SAUCE_COLOURS = (
+    (200, 70, 25), (215, 120, 40), (110, 140, 40), (170, 175, 70), (120, 70, 35), (225, 190, 80),
+)  # fmt: skip
 PIECE_COLOURS = (
     (150, 95, 75), (110, 45, 35), (215, 175, 115), (225, 210, 175), (190, 100, 50), (45, 35, 40),
     (105, 145, 55), (230, 185, 50), (135, 100, 60),
@@ -45,7 +48,11 @@ def cutouts(colour: Colour, masks: list[Mask]) -> list[Cutout]:
 
 def composite(foods: list[Cutout], rng: Rng) -> Sample:
     canvas = Canvas(_tint(rng, 40, 235, 18), rng)
-    if rng.random() < 0.6:
+    if rng.random() < 0.2:
+        inks = rng.uniform(20, 230, (2, 3))
+        for at in rng.random((rng.integers(5, 30), 2)) * (WIDTH, HEIGHT):
+            canvas.motif(at, rng.uniform(4, 16), inks, np.ones((HEIGHT, WIDTH), bool))
+    if rng.random() < 0.55:
         size = np.array([WIDTH, HEIGHT]) * rng.uniform(0.7, 1.0)
         tray = canvas.box(np.array([WIDTH, HEIGHT]) / 2, size, rng.normal(0, 5), rounding=25)
         canvas.hollow(tray, _tint(rng, 90, 225, 16), rim=14)
@@ -80,6 +87,16 @@ def drinks(foods: list[Cutout], rng: Rng) -> Sample:
     return canvas.sample()
 
 
+def drinks_beside(photo: Sample, rng: Rng) -> Sample:
+    """Drawn drinks in a real photo, or the detector would expect them only in drawings."""
+    canvas = Canvas(np.zeros(3), rng)
+    canvas.show(photo)
+    for _ in range(rng.integers(1, 3)):
+        centre = np.array([rng.choice([60, WIDTH - 60]) + rng.normal(0, 20), rng.uniform(60, 240)])
+        _standing_drink(canvas, centre, rng.uniform(80, 190), rng)
+    return canvas.sample()
+
+
 def _tint(rng: Rng, darkest: float, lightest: float, colourful: float) -> NDArray[np.float64]:
     warmth = np.array([1, 0, -1]) * rng.uniform(-0.5, 1.5) * colourful
     return np.asarray(rng.uniform(darkest, lightest) + warmth + rng.normal(0, colourful / 2, 3))
@@ -87,7 +104,8 @@ def _tint(rng: Rng, darkest: float, lightest: float, colourful: float) -> NDArra
 
 def _places(rng: Rng) -> list[tuple[NDArray[np.float64], float]]:
     places: list[tuple[NDArray[np.float64], float]] = []
-    for radius in [*rng.uniform(60, 110, rng.integers(1, 4)), *rng.uniform(22, 50, 4)]:
+    plates = rng.uniform(60, 115, rng.integers(1, 4)) * rng.choice([1, 1.7], p=[0.85, 0.15])
+    for radius in [*plates, *rng.uniform(22, 50, 4)]:
         for _ in range(30):
             centre = rng.uniform(radius * 0.8, np.array([WIDTH, HEIGHT]) - radius * 0.8)
             if all(np.linalg.norm(centre - c) > 0.95 * (radius + r) for c, r in places):
@@ -99,23 +117,55 @@ def _places(rng: Rng) -> list[tuple[NDArray[np.float64], float]]:
 def _plate(
     canvas: Canvas, centre: NDArray[np.float64], radius: float, foods: list[Cutout], rng: Rng
 ) -> None:
-    china = _tint(rng, 190, 250, 4) if rng.random() < 0.8 else _tint(rng, 30, 220, 35)
-    canvas.hollow(canvas.ellipse(centre, radius, radius), china, rim=radius * rng.uniform(0.1, 0.3))
-    count = rng.choice(4, p=[0.12, 0.43, 0.33, 0.12])
+    _china(canvas, centre, radius, rng)
+    count = rng.choice(4, p=[0.17, 0.35, 0.35, 0.13])
+    served = [
+        foods[rng.integers(len(foods))] if rng.random() < 0.8 else _heap(rng)
+        for _ in range(max(count, 1))
+    ]
+    half_eaten = rng.random() < (0.4 if count else 0.8)
+    if half_eaten:
+        own = np.median(served[0].colour[served[0].mask], 0)
+        sauce = np.array(SAUCE_COLOURS[rng.integers(len(SAUCE_COLOURS))]) + rng.normal(0, 10, 3)
+        colour = own if rng.random() < 0.4 else sauce
+        canvas.smear(
+            centre + rng.normal(0, radius / 12, 2), radius * rng.uniform(0.45, 0.7), colour
+        )
     turn = rng.uniform(0, 2 * np.pi)
-    if count == 0 or rng.random() < 0.25:
-        canvas.smear(centre, radius * 0.5, np.array(DRINK_COLOURS[rng.integers(10)]))
-    for index in range(count):
+    for index, food in enumerate(served[:count]):
         angle = turn + 2 * np.pi * index / count
-        at = centre + (count > 1) * radius * 0.33 * np.array([np.cos(angle), np.sin(angle)])
+        aside = rng.uniform(0.22, 0.38) if count > 1 or half_eaten else 0
+        at = centre + radius * aside * np.array([np.cos(angle), np.sin(angle)])
         size = radius * (rng.uniform(0.7, 1.55) if count == 1 else rng.uniform(0.7, 1.15))
-        food = foods[rng.integers(len(foods))] if rng.random() < 0.85 else _heap(rng)
+        size *= rng.uniform(0.4, 0.85) if half_eaten else 1
         dish = canvas.new_dish()
         canvas.lay(food.colour, food.mask, at, size, dish, nibbled=rng.random() < 0.25)
         if count == 1 and rng.random() < 0.4:  # a sauce or topping is part of its dish
             topping = foods[rng.integers(len(foods))]
             size *= rng.uniform(0.3, 0.55)
             canvas.lay(topping.colour, topping.mask, at, size, dish, nibbled=True, shadow=0.1)
+    if rng.random() < 0.15:
+        _cutlery(canvas, centre + rng.normal(0, radius / 2, 2), rng)
+
+
+def _china(canvas: Canvas, centre: NDArray[np.float64], radius: float, rng: Rng) -> None:
+    disc, kind = canvas.ellipse(centre, radius, radius), rng.random()
+    white, coloured = _tint(rng, 175, 250, 4), _tint(rng, 30, 220, 50)
+    if kind < 0.1:  # clear plastic or glass
+        canvas.paint(disc, white, shadow=0.1, sheen=20, opacity=0.25)
+        for share in rng.uniform(0.55, 1, 5):
+            outer, inner = (canvas.ellipse(centre, *[radius * share - gap] * 2) for gap in (0, 1.5))
+            canvas.paint(outer & ~inner, white, shadow=0.15, sheen=60, opacity=0.6)
+    elif kind < 0.3:
+        canvas.hollow(disc, coloured if rng.random() < 0.6 else white, rim=radius * 0.1)
+        well = radius * rng.uniform(0.55, 0.72)
+        canvas.hollow(canvas.ellipse(centre, well, well), white, rim=radius * 0.1)
+        inks = rng.uniform(20, 250, (3, 3))
+        for angle in np.linspace(0, 2 * np.pi, rng.integers(0, 14), endpoint=False):
+            at = centre + (radius + well) / 2 * np.array([np.cos(angle), np.sin(angle)])
+            canvas.motif(at, radius * 0.09, inks, disc)
+    else:
+        canvas.hollow(disc, coloured if kind < 0.42 else white, radius * rng.uniform(0.1, 0.3))
 
 
 def _heap(rng: Rng) -> Cutout:
@@ -209,8 +259,9 @@ def _standing_drink(canvas: Canvas, centre: NDArray[np.float64], height: float, 
             top + np.array([0, height * rng.uniform(0.05, 0.45)]), radius * 0.92, radius * openness
         )
         colour = _drink_colour(rng)
-        canvas.cylinder(canvas.hull(level | base) & body, colour, dish, opacity=0.92)
-        canvas.paint(level & body, colour * 0.85 + 30, dish, shadow=0)
+        opacity = 0.3 if kind == "bottle" and rng.random() < 0.4 else 0.92  # water, or not
+        canvas.cylinder(canvas.hull(level | base) & body, colour, dish, opacity)
+        canvas.paint(level & body, colour * 0.85 + 30, dish, shadow=0, opacity=opacity)
     if kind == "bottle":
         label = canvas.box(centre, np.array([3 * radius, height * 0.35]), 0) & body
         canvas.cylinder(label, _tint(rng, 60, 230, 70), dish)

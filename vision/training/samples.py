@@ -27,7 +27,8 @@ def from_masks(colour: Colour, masks: list[Mask]) -> Sample:
 
 
 def varied(sample: Sample, rng: np.random.Generator) -> Sample:
-    return Sample(relit((moved := _moved(sample, rng)).colour, rng), moved.labels)
+    sample = moved(sample, rng)
+    return Sample(relit(sample.colour, rng), sample.labels)
 
 
 def relit(colour: Colour, rng: np.random.Generator, grey_chance: float = 0.25) -> Colour:
@@ -37,6 +38,8 @@ def relit(colour: Colour, rng: np.random.Generator, grey_chance: float = 0.25) -
         pixels = grey.repeat(3, 2)
     else:
         pixels = (grey + (pixels - grey) * rng.uniform(0.65, 1.2)) * rng.uniform(0.93, 1.07, 3)
+        if rng.random() < 0.15:  # lamplight
+            pixels *= np.array([1, 0.8, 0.6]) ** rng.uniform(-0.4, 1.3)
     pixels = pixels.clip(0, 1) ** rng.uniform(0.75, 1.35) * rng.uniform(0.65, 1.1)
     if rng.random() < 0.35:
         pixels = np.asarray(cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 1.6)))
@@ -44,7 +47,7 @@ def relit(colour: Colour, rng: np.random.Generator, grey_chance: float = 0.25) -
     return ((pixels + noise) * 255).clip(0, 255).astype(np.uint8)
 
 
-def _moved(sample: Sample, rng: np.random.Generator) -> Sample:
+def moved(sample: Sample, rng: np.random.Generator) -> Sample:
     size = (WIDTH, HEIGHT)
     turns, mirror = int(rng.integers(4)) * (rng.random() < 0.4), int(rng.choice([1, -1]))
     colour, labels = (np.rot90(a, turns)[:, ::mirror] for a in (sample.colour, sample.labels))

@@ -20,7 +20,7 @@ CANTEEN = "photos/vietnamese_meals/train.json"
 def measure_peaks(data: Path) -> None:
     """The largest input in each channel of each linear layer, for int8 rounding to allow for."""
     feeds: dict[str, Callable[[Colour], inputs.Feed]] = {
-        "siglip": inputs.siglip_feed,
+        "siglip": lambda colour: inputs.siglip_feed([colour]),
         "dino": lambda colour: inputs.dino_feed(colour, 20, 20),
         "convnext": lambda colour: inputs.convnext_feed([colour], 128, 128),
     }
@@ -48,7 +48,7 @@ def embed_phrases(known: Sequence[str]) -> None:
 def study_canteen(data: Path) -> list[list[Seen]]:
     rng = np.random.default_rng(0)
     pictures = read_labelled(data / CANTEEN, "name_en")
-    return [study(picture, 2, rng) for picture in track(pictures, "Describing dishes")]
+    return [study(picture, 3, rng) for picture in track(pictures, "Describing dishes")]
 
 
 def fit_classifier(data: Path, known: Sequence[str]) -> None:

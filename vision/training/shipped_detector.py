@@ -2,14 +2,14 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
 from rich.progress import track
 
-from sensors.frames import Colour, Mask
+from sensors.frames import Colour
 from sensors.pictures import read_frame
 from sensors.simulation.meals import FOODS, render_desk, render_meal
 from vision.labels.reader import read_labelled
@@ -19,8 +19,9 @@ from vision.training.dishes import dish_masks
 from vision.training.samples import SOME_FOOD, Sample
 from vision.training.teacher import Teacher
 
-COMPOSITES, DRINKS, RENDERED, DESKS = 330, 70, 60, 8
-STEPS = 2400
+TEACHING, COMPOSITES, DRINKS, RENDERED, DESKS = 250, 750, 130, 100, 10
+FIRST_SEED = 5000  # the demo, the tests and the benchmarks use lower ones
+STEPS = 5000
 
 
 def rebuild(data: Path) -> None:
@@ -37,28 +38,47 @@ def train(encoded: list[detector.Encoded]) -> detector.Head:
 
 def encode_samples(data: Path) -> list[detector.Encoded]:
     rng = np.random.default_rng(0)
-    canteen = []
+
+    def encoded(title: str, count: int, draw: Callable[[int], Sample]) -> list[detector.Encoded]:
+        drawn = map(draw, track(range(count), title))
+        return [detector.encode(Sample(samples.relit(s.colour, rng), s.labels)) for s in drawn]
+
+    def any_of(photos: list[Sample], index: int) -> Sample:
+        return samples.moved(photos[index % len(photos)], rng)
+
+    canteen, foods = [], []
     for picture in read_labelled(data / "photos/vietnamese_meals/train.json"):
         colour = read_frame(picture.path).colour
-        canteen.append((colour, list(dish_masks(picture, colour).values())))
-    foods = [cutout for labelled in canteen for cutout in composites.cutouts(*labelled)]
-    real = [
-        detector.encode(samples.varied(samples.from_masks(*labelled), rng))
-        for labelled in track(canteen * 2, "Canteen photos")
-    ]
-    drawn = [
-        detector.encode(Sample(samples.relit(sample.colour, rng), sample.labels))
-        for sample in track(_drawn(foods, rng), "Drawn", COMPOSITES + DRINKS + RENDERED + DESKS)
-    ]
-    teacher = Teacher(real + drawn[:COMPOSITES])
+        masks = list(dish_masks(picture, colour).values())
+        canteen.append(samples.from_masks(colour, masks))
+        foods += composites.cutouts(colour, masks)
+    real = encoded("Canteen photos", 4 * len(canteen), lambda i: any_of(canteen, i))
+    first = encoded("Drawn trays", TEACHING, lambda _: composites.composite(foods, rng))
+    teacher = Teacher(real[:TEACHING] + first)
     for sample in real:
         teacher.excuse_omissions(sample)
-    for colour, ingredients in track(nutrition5k_photos(data), "Cafeteria photos"):
-        plain = detector.encode(samples.from_masks(colour, []))
-        mask: Mask = teacher.food_mask(colour, plain)
-        labels = mask.astype(np.uint8) * (1 if ingredients == 1 else SOME_FOOD)
-        real.append(detector.encode(samples.varied(Sample(colour, labels), rng)))
-    return real + drawn
+
+    cafeteria = []
+    for colour, ingredients in track(nutrition5k_photos(data), "Labelling cafeteria photos"):
+        mask = teacher.food_mask(colour, detector.encode(samples.from_masks(colour, [])))
+        cafeteria.append(Sample(colour, mask * np.uint8(1 if ingredients == 1 else SOME_FOOD)))
+        if ingredients == 1:
+            foods += 3 * composites.cutouts(colour, [mask])
+    photos = canteen + cafeteria
+    return [
+        *real,
+        *first,
+        *encoded("Cafeteria photos", 2 * len(cafeteria), lambda i: any_of(cafeteria, i)),
+        *encoded("Drawn trays", COMPOSITES, lambda _: composites.composite(foods, rng)),
+        *encoded("Drawn drinks", DRINKS, lambda _: composites.drinks(foods, rng)),
+        *encoded(
+            "Added drinks", DRINKS, lambda i: composites.drinks_beside(any_of(photos, 2 * i), rng)
+        ),
+        *encoded("Rendered meals", RENDERED, lambda i: _rendered(FIRST_SEED + i, rng)),
+        *encoded(
+            "Desks", DESKS, lambda i: samples.from_masks(render_desk(FIRST_SEED + i).colour, [])
+        ),
+    ]
 
 
 def nutrition5k_photos(data: Path) -> list[tuple[Colour, int]]:
@@ -77,15 +97,8 @@ def nutrition5k_photos(data: Path) -> list[tuple[Colour, int]]:
     ]
 
 
-def _drawn(foods: list[composites.Cutout], rng: np.random.Generator) -> Iterator[Sample]:
-    for _ in range(COMPOSITES):
-        yield composites.composite(foods, rng)
-    for _ in range(DRINKS):
-        yield composites.drinks(foods, rng)
-    for seed in range(1000, 1000 + RENDERED):  # the demo and the tests use low seeds
-        names = rng.choice(FOODS, rng.integers(1, 5), replace=False).tolist()
-        left = rng.choice([1, 1, 1, 0.6, 0.3, 0], len(names)).tolist()
-        scene = render_meal(names, seed, left, tilt_deg=rng.choice([0, 0, 20, 40]))
-        yield samples.from_masks(scene.frame.colour, [food.mask for food in scene.foods])
-    for seed in range(1000, 1000 + DESKS):
-        yield samples.from_masks(render_desk(seed).colour, [])
+def _rendered(seed: int, rng: np.random.Generator) -> Sample:
+    names = rng.choice(FOODS, rng.integers(1, 5), replace=False).tolist()
+    left = rng.choice([1, 1, 1, 0.6, 0.3, 0], len(names)).tolist()
+    scene = render_meal(names, seed, left, tilt_deg=rng.choice([0, 0, 20, 40]))
+    return samples.from_masks(scene.frame.colour, [food.mask for food in scene.foods])
