@@ -27,16 +27,16 @@ class Progress:
 
 def as_served(track: Track, progress: Progress) -> list[Glimpse]:
     """The first looks at the dish, from depth if any has it."""
-    glimpses = [g for g in track.glimpses if g.sighting.volume_ml is not None] or track.glimpses
-    if progress.at(glimpses[0].capture.taken_at) > _first(track, progress) + 2 * AS_SERVED:
+    glimpses = [g for g in track.glimpses if g.volume_ml is not None] or track.glimpses
+    if progress.at(glimpses[0].at) > _first(track, progress) + 2 * AS_SERVED:
         glimpses = track.glimpses  # depth came too late to show the serving
-    first = progress.at(glimpses[0].capture.taken_at)
-    before = [g for g in glimpses if progress.at(g.capture.taken_at) == 0]
-    return before or [g for g in glimpses if progress.at(g.capture.taken_at) <= first + AS_SERVED]
+    first = progress.at(glimpses[0].at)
+    before = [g for g in glimpses if progress.at(g.at) == 0]
+    return before or [g for g in glimpses if progress.at(g.at) <= first + AS_SERVED]
 
 
 def served_volume_ml(served: Sequence[Glimpse]) -> float | None:
-    volumes = [g.sighting.volume_ml for g in served if g.sighting.volume_ml is not None]
+    volumes = [g.volume_ml for g in served if g.volume_ml is not None]
     return median(volumes) if volumes else None
 
 
@@ -45,8 +45,8 @@ def share_seen_eaten(track: Track, looks: Sequence[Look], progress: Progress) ->
     if _first(track, progress) >= NEARLY_ALL:
         return None
     served = as_served(track, progress)
-    late = [g for g in track.glimpses if progress.at(g.capture.taken_at) >= NEARLY_ALL]
-    after = [g for g in late if progress.at(g.capture.taken_at) == 1]
+    late = [g for g in track.glimpses if progress.at(g.at) >= NEARLY_ALL]
+    after = [g for g in late if progress.at(g.at) == 1]
     if left := _share_left(served, after or late):
         return Amount(1 - left.value, 1 - left.high, 1 - left.low)
     # Out of view is not eaten: it must have been seen to dwindle, and its place seen afterwards.
@@ -69,7 +69,7 @@ def share_guessed_eaten(bites: int, served_g: float) -> Amount:
 
 
 def _first(track: Track, progress: Progress) -> float:
-    return progress.at(track.glimpses[0].capture.taken_at)
+    return progress.at(track.glimpses[0].at)
 
 
 def _share_left(served: Sequence[Glimpse], left: Sequence[Glimpse]) -> Amount | None:
@@ -78,8 +78,7 @@ def _share_left(served: Sequence[Glimpse], left: Sequence[Glimpse]) -> Amount | 
         return _share(left_ml / served_ml, 0.1)
     for rig in dict.fromkeys(glimpse.capture.rig for glimpse in left):
         before, after = (
-            [g.sighting.area_share for g in glimpses if g.capture.rig == rig]
-            for glimpses in (served, left)
+            [g.area_share for g in glimpses if g.capture.rig == rig] for glimpses in (served, left)
         )
         if before:
             return _share(median(after) / median(before), 0.25)

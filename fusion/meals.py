@@ -70,7 +70,7 @@ def _dishes(eating: Eating, looks: Sequence[Look]) -> tuple[Dish, ...]:
                 candidates=candidates,
                 sure=candidates[0].probability >= SURE,
                 capture_id=pictures[index].capture.id,
-                outline=pictures[index].sighting.outline,
+                outline=pictures[index].outline,
                 method=method_of(volumes_ml[index]),
                 served_g=served_g,
                 eaten_g=eaten_g,

@@ -6,29 +6,58 @@ Names flicker from frame to frame, so dishes are matched by appearance, and name
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from diary.records import Candidate, Capture, Look, Sighting
+from diary.records import Candidate, Capture, Look, Polygon, Sighting
 
 SAME_DISH = 0.74  # least likeness for a dish to be one that is otherwise missing from the look
+SAME_FOOD = 0.62  # and for a piece to have come off a dish
 RECENT_LOOKS = 3
 LEAST_PRESENCE = 0.4  # of the looks that could have shown it
+SPREADS_TO = 1.3  # a dish and its pieces cover at most this much of its area as served
+CRUMB_SHARE, CRUMB_CONFIDENCE = 0.25, 0.25  # of a typical dish's area; of its best name
 
 
 @dataclass(frozen=True)
 class Glimpse:
+    """All of one dish in one look."""
+
     look: Look
-    sighting: Sighting
+    pieces: tuple[Sighting, ...]
 
     @property
     def capture(self) -> Capture:
         return self.look.capture
 
+    @property
+    def at(self) -> datetime:
+        return self.capture.taken_at
 
-@dataclass
+    @property
+    def sighting(self) -> Sighting:
+        return max(self.pieces, key=lambda piece: piece.area_share)
+
+    @property
+    def area_share(self) -> float:
+        return sum(piece.area_share for piece in self.pieces)
+
+    @property
+    def volume_ml(self) -> float | None:
+        if self.sighting.volume_ml is None:
+            return None
+        return sum(piece.volume_ml or 0 for piece in self.pieces)
+
+    @property
+    def outline(self) -> tuple[Polygon, ...]:
+        return tuple(polygon for piece in self.pieces for polygon in piece.outline)
+
+
+@dataclass(eq=False)
 class Track:
     glimpses: list[Glimpse] = field(default_factory=list)  # in time order
 
@@ -43,13 +72,44 @@ class Track:
         ranked = sorted(votes, key=lambda name: (name != winner, -votes[name]))
         return tuple(Candidate(name, votes[name]) for name in ranked[:5])
 
+    @property
+    def rig(self) -> str:
+        """The one that saw it most."""
+        return Counter(glimpse.capture.rig for glimpse in self.glimpses).most_common(1)[0][0]
+
+    def areas(self, rig: str) -> dict[datetime, float]:
+        return {g.at: g.area_share for g in self.glimpses if g.capture.rig == rig}
+
     def likeness(self, sighting: Sighting) -> float:
         telling = self.glimpses[:RECENT_LOOKS] + self.glimpses[-RECENT_LOOKS:]
         return max(_likeness(glimpse.sighting, sighting) for glimpse in telling)
 
+    def absorb(self, other: "Track") -> None:
+        by_capture = {glimpse.capture.id: glimpse for glimpse in self.glimpses}
+        for glimpse in other.glimpses:
+            own = by_capture.get(glimpse.capture.id)
+            pieces = glimpse.pieces + (own.pieces if own else ())
+            by_capture[glimpse.capture.id] = Glimpse(glimpse.look, pieces)
+        self.glimpses = sorted(by_capture.values(), key=lambda glimpse: glimpse.at)
+
 
 def follow_dishes(looks: Sequence[Look]) -> list[Track]:
     """`looks` show food, and are in time order."""
+    tracks = _matched(looks)
+    dishes: list[Track] = []
+    for track in sorted(tracks, key=lambda track: not _lasts(track, looks)):
+        if source := _source_of(track, dishes):
+            source.absorb(track)
+        elif _lasts(track, looks) and not _is_crumbs(track, dishes):
+            dishes.append(track)
+    named: dict[str, Track] = {}
+    for track in dishes or tracks:
+        if (first := named.setdefault(track.candidates()[0].name, track)) is not track:
+            first.absorb(track)
+    return list(named.values())
+
+
+def _matched(looks: Sequence[Look]) -> list[Track]:
     tracks: list[Track] = []
     for look in looks:
         sightings = look.analysis.sightings
@@ -63,27 +123,42 @@ def follow_dishes(looks: Sequence[Look]) -> list[Track]:
         for row, sighting in enumerate(sightings):
             if row not in matched:
                 tracks.append(Track())
-            matched.get(row, tracks[-1]).glimpses.append(Glimpse(look, sighting))
-    lasting = [track for track in tracks if _lasts(track, looks)]
-    return _joined_by_name(lasting or tracks)
+            matched.get(row, tracks[-1]).glimpses.append(Glimpse(look, (sighting,)))
+    return tracks
 
 
 def _lasts(track: Track, looks: Sequence[Look]) -> bool:
     """A split dish or a stray napkin comes and goes; a real dish stays in the looks around it."""
-    rig, count = Counter(glimpse.capture.rig for glimpse in track.glimpses).most_common(1)[0]
+    rig, first, last = track.rig, track.glimpses[0].at, track.glimpses[-1].at
     times = [look.capture.taken_at for look in looks if look.capture.rig == rig]
-    first, last = track.glimpses[0].capture.taken_at, track.glimpses[-1].capture.taken_at
     chances = sum(first <= time <= last for time in times)
-    return count >= max(LEAST_PRESENCE * chances, min(3, len(times) / 4))
+    return len(track.areas(rig)) >= max(LEAST_PRESENCE * chances, min(3, len(times) / 4))
 
 
-def _joined_by_name(tracks: Sequence[Track]) -> list[Track]:
-    named: defaultdict[str, Track] = defaultdict(Track)
-    for track in tracks:
-        named[track.candidates()[0].name].glimpses += track.glimpses
-    for track in named.values():
-        track.glimpses.sort(key=lambda glimpse: glimpse.capture.taken_at)
-    return list(named.values())
+def _source_of(newcomer: Track, dishes: Sequence[Track]) -> Track | None:
+    """Food comes from somewhere: a newcomer is part of a like dish that has shrunk to allow it."""
+    own = newcomer.areas(newcomer.rig)
+    likeness = {}
+    for dish in dishes:
+        areas = dish.areas(newcomer.rig)
+        if before := [area for at, area in areas.items() if at < min(own)]:
+            together = median(area + areas.get(at, 0) for at, area in own.items())
+            if together <= SPREADS_TO * max(before[:RECENT_LOOKS]):
+                telling = newcomer.glimpses[:RECENT_LOOKS]
+                likeness[dish] = median(dish.likeness(glimpse.sighting) for glimpse in telling)
+    best = max(likeness, key=likeness.__getitem__, default=None)
+    return best if best and likeness[best] >= SAME_FOOD else None
+
+
+def _is_crumbs(newcomer: Track, dishes: Sequence[Track]) -> bool:
+    """Small, like no known food, and not there when the meal began."""
+    own = newcomer.areas(newcomer.rig)
+    earlier = [areas for d in dishes if (areas := d.areas(newcomer.rig)) and min(areas) < min(own)]
+    return (
+        bool(earlier)
+        and median(own.values()) < CRUMB_SHARE * median(max(areas.values()) for areas in earlier)
+        and newcomer.candidates()[0].probability < CRUMB_CONFIDENCE
+    )
 
 
 def _likeness(one: Sighting, other: Sighting) -> float:

@@ -89,7 +89,8 @@ class Namer:
 
     def beliefs(self, description: Description, reading: Reading) -> Beliefs:
         logits = self._logits(description.siglip)
-        shares = softmax(reading.temper * (logits - reading.levelling * self._head_start))
+        levelled = logits - np.float32(reading.levelling) * self._head_start
+        shares = softmax(np.float32(reading.temper) * levelled)
         for lesson, rows, columns in self._lessons:
             # Only shares out again what its dishes already hold, so it cannot crowd out the rest.
             held = shares[:, columns].sum(1, keepdims=True)

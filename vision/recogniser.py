@@ -21,7 +21,9 @@ QUICK_PATCHES = 8  # a third of the full pass
 # A quick look this confident is not repeated in full. Off a menu, near-synonyms share the belief.
 SETTLED_ON_MENU, SETTLED = 0.9, 0.55
 NOT_FOOD_MARGIN = 2  # logits; a doubtful region stays
+CONVINCING = 0.75  # below this certainty, a region may be a smear or the pattern of a plate
 ALIKE, ALIKE_GAIN = 0.82, 25
+PIECE_SHARES, PIECE_ALLOWANCE = (0.15, 0.5), 0.2
 
 Polygon = tuple[tuple[int, int], ...]
 
@@ -75,7 +77,12 @@ class Recogniser:
         scene = None if likeness > gate.LIKELY else self._scene(colour)
         if scene == Scene.OTHER:
             return View(scene)
-        if items := self._name_regions(colour, self._detector.find(colour)):
+        regions = self._detector.find(colour)
+        if all(region.certainty < CONVINCING for region in regions):
+            scene = scene or self._scene(colour)
+            if scene != Scene.FOOD:
+                return View(scene)
+        if items := self._name_regions(colour, regions):
             return View(Scene.FOOD, _measured(items, frame))
         scene = scene or self._scene(colour)
         # Food that the detector cannot outline, such as a close-up, is still food.
@@ -117,9 +124,11 @@ class Recogniser:
                 continue
             appearance, shares = description.siglip[index], beliefs.names[index].copy()
             # A name already given draws a region that looks like its holder, and repels others.
+            mask = regions[index].mask
             for column, holder in items.items():
-                shares[column] *= np.exp(ALIKE_GAIN * (holder.appearance @ appearance - ALIKE))
-            column, mask = int(shares.argmax()), regions[index].mask
+                likeness = holder.appearance @ appearance + _piece_allowance(mask, holder.mask)
+                shares[column] *= np.exp(ALIKE_GAIN * (likeness - ALIKE))
+            column = int(shares.argmax())
             if column in items:
                 items[column] = replace(items[column], mask=items[column].mask | mask)
             else:
@@ -130,6 +139,12 @@ class Recogniser:
     def _candidates(self, chances: Floats) -> tuple[tuple[str, float], ...]:
         best = np.argsort(-chances, kind="stable")[:CANDIDATES]
         return tuple((self._namer.names[column], float(chances[column])) for column in best)
+
+
+def _piece_allowance(piece: Mask, dish: Mask) -> float:
+    """One chip looks little like a heap of them, yet is likelier a chip than a dish of its own."""
+    share = np.count_nonzero(piece) / np.count_nonzero(dish)
+    return float(np.interp(share, PIECE_SHARES, (PIECE_ALLOWANCE, 0)))
 
 
 def _measured(items: Sequence[Item], frame: Frame) -> tuple[Item, ...]:

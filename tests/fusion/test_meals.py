@@ -98,3 +98,13 @@ def test_a_food_without_facts_has_unknown_amounts_not_zero():
     unknown = replace(sighting("dish 7", 0.1), food=None)
     (dish,) = dishes(look(minute, unknown) for minute in range(11)).values()
     assert (dish.served_g, dish.eaten_g, dish.nutrients) == (None, None, None)
+
+
+def test_a_piece_that_comes_off_a_dish_is_still_that_dish():
+    whole, other = (np.frombuffer(sighting(d, 0).appearance, np.int8) for d in ("steak", "pecans"))
+    between = (0.48 * whole + 0.52 * other).astype(np.int8).tobytes()
+    piece = replace(sighting("pecans", 0.02), appearance=between)
+    looks = [look(minute, steak=0.1) for minute in range(5)]
+    looks += [look(minute, piece, steak=0.03) for minute in range(5, 11)]
+    (steak,) = dishes(looks).values()
+    assert eaten_share(steak) == pytest.approx(0.5)

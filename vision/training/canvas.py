@@ -72,7 +72,7 @@ class Canvas:
         cover, pixels = shape[near].astype(np.float32), self._pixels[near]
         if shadow:
             shift = np.column_stack([np.eye(2), self._light[::-1]])
-            fallen = np.asarray(cv2.warpAffine(cover, shift, cover.shape[::-1]))
+            fallen = np.asarray(cv2.warpAffine(cover, shift, cover.shape[::-1]), np.float32)
             pixels *= (1 - shadow * _blurred(fallen, 4))[..., None]
         surface = np.broadcast_to(colour, self._pixels.shape)[near].astype(np.float32)
         surface += (self._noise(14, 18)[near] * sheen)[..., None]
@@ -128,11 +128,9 @@ class Canvas:
     def motif(self, centre: Vector, size: float, inks: Vector, within: Mask) -> None:
         """A small printed picture, as on china and tablecloths."""
         for ink in inks:
-            at, axes = (
-                centre + self._rng.normal(0, size / 3, 2),
-                self._rng.uniform(0.2, 1, 2) * size,
-            )
-            self._pixels[self.ellipse(at, *axes, self._rng.uniform(0, 180)) & within] = ink
+            at = centre + self._rng.normal(0, size / 3, 2)
+            across, down = self._rng.uniform(0.2, 1, 2) * size
+            self._pixels[self.ellipse(at, across, down, self._rng.uniform(0, 180)) & within] = ink
 
     def lay(
         self,
