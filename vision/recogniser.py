@@ -9,7 +9,7 @@ import numpy as np
 
 from sensors.frames import Colour, Frame, Mask
 from vision import gate
-from vision.descriptions import Description, describe, describe_regions
+from vision.descriptions import Description, describe, describe_regions, looked_closer
 from vision.gate import Scene
 from vision.naming import CUT_OUT_DISH, WHOLE_PHOTO, Namer
 from vision.networks.inputs import Floats
@@ -112,7 +112,13 @@ class Recogniser:
     def _name_regions(self, colour: Colour, regions: Sequence[Region]) -> list[Item]:
         if not regions:
             return []
-        return self.items_from(regions, describe_regions(colour, [r.mask for r in regions]))
+        masks = [region.mask for region in regions]
+        description = describe_regions(colour, masks)
+        if self._namer.from_menu:
+            best = self._namer.beliefs(description, CUT_OUT_DISH).names.max(1)
+            doubtful = np.flatnonzero(best < SETTLED).tolist()
+            description = looked_closer(description, colour, masks, doubtful)
+        return self.items_from(regions, description)
 
     def items_from(self, regions: Sequence[Region], description: Description) -> list[Item]:
         scenes = gate.scenes(description, self._namer.best_fit(description), NOT_FOOD_MARGIN)
@@ -126,7 +132,9 @@ class Recogniser:
             # A name already given draws a region that looks like its holder, and repels others.
             mask = regions[index].mask
             for column, holder in items.items():
-                likeness = holder.appearance @ appearance + _piece_allowance(mask, holder.mask)
+                likeness = holder.appearance @ appearance
+                if not self._namer.from_menu:
+                    likeness += _piece_allowance(mask, holder.mask)
                 shares[column] *= np.exp(ALIKE_GAIN * (likeness - ALIKE))
             column = int(shares.argmax())
             if column in items:
@@ -142,7 +150,7 @@ class Recogniser:
 
 
 def _piece_allowance(piece: Mask, dish: Mask) -> float:
-    """One chip looks little like a heap of them, yet is likelier a chip than a dish of its own."""
+    """One chip looks little like a heap of them, yet is likelier a chip than any of 1,000 foods."""
     share = np.count_nonzero(piece) / np.count_nonzero(dish)
     return float(np.interp(share, PIECE_SHARES, (PIECE_ALLOWANCE, 0)))
 
