@@ -210,3 +210,10 @@ def test_real_masks_have_their_stated_areas(shared_data):
     stated = json.loads((folder / "test.json").read_text())["annotations"]
     areas = [each.mask_of(obj).sum() for each in read_labelled(folder) for obj in each.objects]
     assert sorted(areas) == sorted(annotation["area"] for annotation in stated)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@pytest.mark.parametrize("name", ["caf\udce9", " _"])
+def test_a_class_folder_without_a_usable_name_is_refused(tmp_path, name):
+    with pytest.raises(UnreadableFileError, match="rename the folder"):
+        class_folders(write(tmp_path, {f"{name}/a.jpg": None}))

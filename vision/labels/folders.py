@@ -17,7 +17,7 @@ def class_folders(folder: Path) -> dict[str, list[Path]]:
     """The pictures of `<name>/*.jpg` by name, both in sorted order."""
     refuse_splits(folder)
     classes = {
-        unicodedata.normalize("NFC", child.name): pictures  # macOS stores accents apart
+        _dish_name(child): pictures
         for child in subfolders(folder)
         if (pictures := _class_pictures(child))
     }
@@ -54,6 +54,16 @@ def files_in(folder: Path, *suffixes: str) -> list[Path]:
 
 def pictures_in(folder: Path) -> list[Path]:
     return files_in(folder, *_PICTURES)
+
+
+def _dish_name(folder: Path) -> str:
+    try:
+        folder.name.encode()
+    except UnicodeEncodeError:  # unpacking a zip file from Windows leaves such names
+        raise UnreadableFileError(folder, "its name is not UTF-8; rename the folder") from None
+    if not folder.name.replace("_", " ").strip():
+        raise UnreadableFileError(folder, "its name is blank; rename the folder")
+    return unicodedata.normalize("NFC", folder.name)  # macOS stores accents apart
 
 
 def _class_pictures(folder: Path) -> list[Path]:
