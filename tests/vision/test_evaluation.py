@@ -13,6 +13,7 @@ from pycocotools.cocoeval import COCOeval
 
 from vision.errors import VisionError
 from vision.evaluation import Found, score, split_folds, summary, write_report
+from vision.evaluation.plots import confusion_figure
 from vision.labels.outlines import Polygons
 from vision.labels.records import LabelledObject, LabelledPicture
 
@@ -234,6 +235,13 @@ def test_files_keep_odd_names_as_text(tmp_path):
 
 
 @pytest.mark.filterwarnings("error")
+def test_the_confusion_plot_names_a_wrong_answer_that_no_label_holds():
+    report = score([dish("rice"), dish("soup")], [[item("risotto")], [item("soup")]], [[0, 1]])
+    (axes,) = confusion_figure(report).axes
+    assert [tick.get_text() for tick in axes.get_xticklabels()] == ["rice", "soup", "risotto"]
+    assert [tick.get_text() for tick in axes.get_yticklabels()] == ["rice", "soup"]
+
+
 def test_a_report_of_nothing_is_still_written(tmp_path):
     assert all(path.stat().st_size for path in write_report(score([tray()], [[]], []), tmp_path))
 

@@ -9,7 +9,7 @@ from vision.evaluation.records import ClassReport, Curve, Report
 
 _COLOURS = 10  # in matplotlib's default cycle
 _MAX_LABEL = 32
-_MAX_CONFUSED = 120
+_MAX_CONFUSED, _MAX_STRANGERS = 120, 20
 _CELL_INCHES = 0.19
 
 
@@ -41,6 +41,11 @@ def confusion_figure(report: Report) -> Figure:
     classes = [each for each in report.classes if each.labelled]
     weakest = {each.name for each in sorted(classes, key=_f1)[:_MAX_CONFUSED]}
     shown = [each.name for each in classes if each.name in weakest]
+    scope = f" of the {len(shown)} weakest classes" if len(shown) < len(classes) else ""
+    square = len(shown)
+    # A wrong name that no picture is labelled with says the most about the mistake.
+    strangers = sorted((c for c in report.classes if not c.labelled), key=lambda c: -c.found)
+    shown += [each.name for each in strangers[:_MAX_STRANGERS]]
     other = len(shown)
     place: dict[str | None, int] = {name: i for i, name in enumerate(shown)}
     place[None] = other + 1
@@ -48,7 +53,7 @@ def confusion_figure(report: Report) -> Figure:
     for (labelled, found), count in report.confusion.items():
         counts[place.get(labelled, other), place.get(found, other)] += count
     ticks = np.array([*(labels[name] for name in shown), "(another name)", "(nothing)"])
-    always = (np.arange(len(ticks)) < other) | (not counts.any())
+    always = (np.arange(len(ticks)) < square) | (not counts.any())
     rows, columns = always | counts.any(axis=1), always | counts.any(axis=0)
     counts = counts[np.ix_(rows, columns)]
 
@@ -60,7 +65,6 @@ def confusion_figure(report: Report) -> Figure:
     axes.set_xticks(range(columns.sum()), ticks[columns], rotation=90, size=size, parse_math=False)
     axes.set_yticks(range(rows.sum()), ticks[rows], size=size, parse_math=False)
     axes.set(xlabel="found", ylabel="labelled")
-    scope = f" of the {len(shown)} weakest classes" if len(shown) < len(classes) else ""
     axes.set_title(f"Confusion{scope}: counts, shaded by share of the row")
     return figure
 
