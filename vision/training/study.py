@@ -1,7 +1,7 @@
 """Fits the classifier, and the detector where the labels locate dishes, to a study's pictures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from rich.progress import Progress
 
 from sensors.pictures import read_frame
 from vision.errors import VisionError
+from vision.evaluation.records import comparable
 from vision.labels.records import LabelledPicture
 from vision.lessons import SHIPPED_LESSON, Seen, learn
 from vision.regions import SHIPPED_DETECTOR
@@ -42,12 +43,13 @@ def gather(pictures: Sequence[LabelledPicture], progress: Progress) -> list[Mate
     rng = np.random.default_rng(0)
     views = min(max(VIEWS_WANTED // len(pictures), 1), MOST_VIEWS)
     for_detector = set(rng.permutation(len(pictures))[:MOST_DETECTOR_PICTURES].tolist())
+    tracked = progress.track(_spelled_alike(pictures), description="Reading pictures")
     return [
         Material(
             classifier.study(picture, views, rng),
             _encoded(picture, views, rng) if index in for_detector else [],
         )
-        for index, picture in enumerate(progress.track(pictures, description="Reading pictures"))
+        for index, picture in enumerate(tracked)
     ]
 
 
@@ -62,10 +64,29 @@ def fit(
         learn(seen, known).save(Path(scratch, SHIPPED_LESSON.name))
         if encoded := [one for material in materials for one in material.encoded]:
             _fit_detector(encoded, Path(scratch, SHIPPED_DETECTOR.name), progress)
+        else:  # an earlier run's detector would go on being used beside the new classifier
+            (out / SHIPPED_DETECTOR.name).unlink(missing_ok=True)
         made = sorted(Path(scratch).iterdir())
         for path in made:
             path.chmod(0o600)
         return [path.replace(out / path.name) for path in made]
+
+
+def _spelled_alike(pictures: Sequence[LabelledPicture]) -> list[LabelledPicture]:
+    """Names are typed box by box. "Rice" and "rice" would be learnt as rival dishes."""
+    spellings: dict[str, str] = {}
+
+    def first(name: str) -> str:
+        return spellings.setdefault(comparable(name), name)
+
+    return [
+        replace(
+            picture,
+            objects=tuple(replace(obj, name=first(obj.name)) for obj in picture.objects),
+            whole_name=picture.whole_name and first(picture.whole_name),
+        )
+        for picture in pictures
+    ]
 
 
 def _encoded(picture: LabelledPicture, views: int, rng: np.random.Generator) -> list["Encoded"]:
