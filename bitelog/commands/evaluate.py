@@ -13,6 +13,7 @@ from diary.errors import DiaryError
 from diary.files import make_private_folder
 from diary.foods_menu import read_menu
 from vision.evaluation import Found, score, split_folds, summary, write_report
+from vision.evaluation.records import comparable
 from vision.labels.reader import read_labelled
 from vision.labels.records import LabelledPicture
 from vision.networks import catalogue
@@ -33,7 +34,15 @@ def run(
     if cross_validate and (model or folds < 2):
         raise DiaryError("--cross-validate trains its own models: give no --model, and 2+ --folds.")
     truth = read_labelled(labels, name_field)
-    names = read_menu(menu) if menu else _names_in(truth)
+    if not (labelled := _names_in(truth)):
+        raise DiaryError(f"No picture in {labels} has a labelled dish to score against.")
+    names = read_menu(menu) if menu else labelled
+    if cross_validate and len(truth) < 2:
+        raise DiaryError(f"{labels} holds one picture. --cross-validate needs others to train on.")
+    trained = None if cross_validate else trained_folder(data, model)
+    if trained:
+        typer.echo(f"Using {trained}. Pictures that it was trained on score too well.", err=True)
+    _warn_of_menu(names, labelled)
     parts = split_folds(truth, min(folds, len(truth)))
     make_private_folder(out)
     catalogue.prepare_all()
@@ -42,10 +51,10 @@ def run(
         rounds = (
             _trained_without_each(parts, truth, progress)
             if cross_validate
-            else iter([(range(len(truth)), trained_folder(data, model))])
+            else iter([(range(len(truth)), trained)])
         )
-        for indices, trained in rounds:
-            pipeline = Recognition(None, examples, trained).with_menu(names)
+        for indices, weights in rounds:
+            pipeline = Recognition(None, examples, weights).with_menu(names)
             for index in progress.track(indices, description="Analysing"):
                 result = analyze(pipeline, truth[index].path, bool(truth[index].whole_name))
                 found[index] = found_in(result)
@@ -65,7 +74,20 @@ def found_in(result: dict[str, Any]) -> list[Found]:
 
 def _names_in(truth: Sequence[LabelledPicture]) -> list[str]:
     names = {labelled.name for picture in truth for labelled in picture.objects}
-    return sorted(names | {picture.whole_name for picture in truth if picture.whole_name})
+    names |= {picture.whole_name for picture in truth if picture.whole_name}
+    return list({comparable(name): name for name in sorted(names)}.values())
+
+
+def _warn_of_menu(menu: Sequence[str], labelled: Sequence[str]) -> None:
+    offered = set(map(comparable, menu))
+    if absent := [name for name in labelled if comparable(name) not in offered]:
+        typer.echo(
+            f"Labelled names that the menu lacks, and that therefore score 0: {len(absent)}, "
+            f"such as {absent[0]!r}.",
+            err=True,
+        )
+    elif len(offered) == 1:
+        typer.echo("With one name to choose from, naming cannot fail. Give a --menu.", err=True)
 
 
 def _trained_without_each(
