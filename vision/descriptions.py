@@ -55,7 +55,7 @@ def describe_regions(colour: Colour, masks: Sequence[Mask]) -> Description:
 def looked_closer(
     first: Description, colour: Colour, masks: Sequence[Mask], which: Sequence[int]
 ) -> Description:
-    """Adds a second opinion on some dishes: at full size, and mirrored so that it errs otherwise."""
+    """Adds a second opinion on some dishes: at full size, and mirrored to err differently."""
     food, siglip = np.asarray(np.any(masks, 0)), first.siglip.copy()
     for index in which:
         picture, focus = _cut_out(colour, masks[index], food, GRID)
