@@ -109,7 +109,11 @@ class Namer:
         logits: Floats = np.maximum(seen @ self._words.T, seen @ self._usual_words.T - ALIAS_DOUBT)
         for lesson, rows, columns in self._taught:
             resemblance = siglip @ lesson.prototypes[rows].T
-            as_seen = seen @ lesson.anchors[rows].T + RESEMBLANCE_GAIN * (resemblance - SAME)
+            # On a menu, a taught pasta must not outbid the untaught pasta beside it.
+            bonus = (RESEMBLANCE_GAIN * (resemblance - SAME)).clip(
+                max=0 if self.from_menu else None
+            )
+            as_seen = seen @ lesson.anchors[rows].T + bonus
             lookalikes = text.embed([dish_phrase(lesson.lookalikes[row]) for row in rows])
             # A lookalike that the menu lists is a dish of its own.
             lead = (RESEMBLANCE_GAIN * (resemblance - SIMILAR)).clip(
