@@ -12,6 +12,8 @@ PRIVATE_FILE = 0o600
 
 
 def make_private_folder(folder: Path) -> None:
+    if folder.is_file():
+        raise NotADirectoryError(f"{folder} is a file. Name a folder.")
     if not folder.is_dir():
         folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
         _sync_folder(folder.parent)
