@@ -11,6 +11,7 @@ import onnxruntime
 from filelock import FileLock
 from platformdirs import user_cache_path
 from safetensors import safe_open
+from threadpoolctl import threadpool_limits
 
 from vision.errors import VisionError
 
@@ -105,4 +106,6 @@ def prepare_all() -> None:
 
 @cache
 def session(name: str) -> onnxruntime.InferenceSession:
+    # After one small product NumPy's threads spin on, and slow the next network by a third.
+    threadpool_limits(1, "blas")
     return open_session(prepare(name))
