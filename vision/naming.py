@@ -111,7 +111,7 @@ class Namer:
             resemblance = siglip @ lesson.prototypes[rows].T
             # On a menu, a taught pasta must not outbid the untaught pasta beside it.
             bonus = (RESEMBLANCE_GAIN * (resemblance - SAME)).clip(
-                max=0 if self.from_menu else None
+                max=0 if self.from_menu else np.inf
             )
             as_seen = seen @ lesson.anchors[rows].T + bonus
             lookalikes = text.embed([dish_phrase(lesson.lookalikes[row]) for row in rows])
