@@ -189,6 +189,19 @@ def evaluate(
     )
 
 
+@app.command()
+def calibrate(
+    folder: Annotated[Path, Argument(help="One rig's pictures of a hot mug, with thermal files.")],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Default: camera.json in that folder.")
+    ] = None,
+) -> None:
+    """Register a thermal camera to its colour camera."""
+    from bitelog.commands import calibrate
+
+    calibrate.run(folder, out)
+
+
 def main() -> None:
     from diary.errors import DiaryError
     from sensors.errors import UnreadableFileError

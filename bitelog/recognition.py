@@ -110,6 +110,9 @@ class Pipeline:
             volume_ml=item.volume_ml,
             appearance=np.rint(direction).astype(np.int8).tobytes(),
             food=self.food(item),
+            mass_g=None,
+            method="usual_serving",
+            temperature_c=None,
         )
 
 

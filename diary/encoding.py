@@ -2,10 +2,10 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Any
 
-from diary.records import Candidate, Food, Nutrients, Polygon, Sighting
+from diary.records import Amount, Candidate, Food, Nutrients, Polygon, Sighting
 
 
 def encode_candidates(candidates: Iterable[Candidate]) -> list[tuple[str, float]]:
@@ -32,6 +32,9 @@ def encode_sighting(sighting: Sighting) -> dict[str, object]:
         "volume_ml": None if sighting.volume_ml is None else float(sighting.volume_ml),
         "appearance": b64encode(sighting.appearance).decode(),
         "food": sighting.food and asdict(sighting.food),
+        "mass_g": sighting.mass_g and [float(value) for value in astuple(sighting.mass_g)],
+        "method": sighting.method,
+        "temperature_c": sighting.temperature_c and float(sighting.temperature_c),
     }
 
 
@@ -44,4 +47,7 @@ def decode_sighting(stored: dict[str, Any]) -> Sighting:
         volume_ml=stored["volume_ml"],
         appearance=b64decode(stored["appearance"]),
         food=food and Food(**food | {"per_100g": Nutrients(**food["per_100g"])}),
+        mass_g=stored["mass_g"] and Amount(*stored["mass_g"]),
+        method=stored["method"],
+        temperature_c=stored["temperature_c"],
     )

@@ -24,7 +24,7 @@ Row = Mapping[str, object]
 _SERVED = ("served_g", "served_low_g", "served_high_g")
 _EATEN = ("eaten_g", "eaten_low_g", "eaten_high_g")
 _ENERGY = ("kcal", "kcal_low", "kcal_high")
-_TOTALS = (*_ENERGY, *(name for name in NUTRIENT_NAMES if name != "kcal"), *_EATEN)
+_TOTALS = (*_ENERGY, *(name for name in NUTRIENT_NAMES if name != "kcal"), *_EATEN, "drunk_ml")
 _COLUMNS = {
     "episodes": (
         *("participant", "episode", "start", "end", "status", "bites", *_TOTALS),
@@ -34,6 +34,7 @@ _COLUMNS = {
         *("episode", "name", "served_g", "eaten_g", "leftovers_seen", "kcal", "method"),
         *("served_low_g", "served_high_g", "eaten_low_g", "eaten_high_g", "kcal_low", "kcal_high"),
         *(name for name in NUTRIENT_NAMES if name != "kcal"),
+        *("drunk_ml", "helpings", "temperature_c", "someone_elses"),
         *("nutrient_source", "confidence", "sure", "capture", "participant", "status"),
     ),
     "gestures": ("participant", "time", "kind", "confidence", "episode"),
@@ -111,6 +112,9 @@ def _item_rows(episode: Episode) -> Iterator[Row]:
             "sure": dish.sure,
             "leftovers_seen": dish.leftovers_seen,
             "method": dish.method,
+            "helpings": dish.helpings,
+            "temperature_c": dish.temperature_c,
+            "someone_elses": dish.someone_elses,
             "nutrient_source": dish.nutrient_source,
             "capture": dish.capture_id,
             **_amount_cells(_SERVED, dish.served_g),
@@ -148,6 +152,7 @@ def _totals_cells(totals: Totals) -> Row:
         **vars(totals.nutrients),
         **_amount_cells(_ENERGY, totals.kcal),
         **_amount_cells(_EATEN, totals.eaten_g),
+        "drunk_ml": totals.drunk_ml,
     }
 
 

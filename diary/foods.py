@@ -49,6 +49,7 @@ def default_foods() -> tuple[Food, ...]:
             per_100g=_nutrients(entry["table_row"]),
             source=_source(entry["table_row"]),
             density_g_ml=float(entry["density_g_ml"]),
+            thickness_mm=float(entry["thickness_mm"]),
             serving_g=float(entry["serving_g"]),
             group=entry["group"],
             cooking_method=entry["cooking_method"] or None,
@@ -77,7 +78,14 @@ def _key(name: str) -> str:
 def _food_from_row(row_name: str) -> Food:
     density_g_ml, serving_g, group = _borrowed_portion(row_name)
     return Food(
-        row_name, _nutrients(row_name), _source(row_name), density_g_ml, serving_g, group, None
+        name=row_name,
+        per_100g=_nutrients(row_name),
+        source=_source(row_name),
+        density_g_ml=density_g_ml,
+        thickness_mm=median(food.thickness_mm for food in default_foods() if food.group == group),
+        serving_g=serving_g,
+        group=group,
+        cooking_method=None,
     )
 
 

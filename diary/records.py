@@ -62,6 +62,7 @@ class Food:
     per_100g: Nutrients
     source: str  # the table and its row
     density_g_ml: float  # as it lies served, air between pieces included
+    thickness_mm: float  # as it usually lies, where it is wide enough
     serving_g: float
     group: str
     cooking_method: str | None
@@ -111,6 +112,9 @@ class Sighting:
     volume_ml: float | None
     appearance: bytes  # a direction as signed bytes: alike for two looks at one dish
     food: Food | None  # the facts of the best candidate, copied so a new table rewrites nothing
+    mass_g: Amount | None  # if it is that food
+    method: str  # how the mass was found
+    temperature_c: float | None
 
 
 @dataclass(frozen=True)
@@ -141,6 +145,10 @@ class Dish:
     leftovers_seen: bool
     nutrients: Nutrients | None  # of `eaten_g.value`, copied so a new table rewrites nothing
     nutrient_source: str | None  # the table and its row
+    helpings: int = 1  # `served_g` holds them all
+    temperature_c: float | None = None  # as served
+    drunk_ml: float | None = None  # for a drink
+    someone_elses: bool = False  # then the best estimate of `eaten_g` is 0
 
     @property
     def name(self) -> str:

@@ -158,6 +158,10 @@ dishes = Table(
     Column("has_nutrients", Boolean, nullable=False),
     *(Column(name, Double) for name in NUTRIENT_NAMES),
     Column("nutrient_source", Text),
+    Column("helpings", Integer, nullable=False),
+    Column("temperature_c", Double),
+    Column("drunk_ml", Double),
+    Column("someone_elses", Boolean, nullable=False),
 )
 
 # A deleted capture leaves its own id here, and nothing about what it showed.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from diary.days import ONE_DAY, day_of, day_span
+from diary.energy import energy_kcal
 from diary.records import Amount, Dish, Episode, Nutrients, Participant, Span, Status
 from diary.schema import NUTRIENT_NAMES
 from diary.spans import clipped, total_hours
@@ -17,6 +18,7 @@ class Totals:
     nutrients: Nutrients
     kcal: Amount | None
     eaten_g: Amount | None
+    drunk_ml: float | None
     unmeasured_items: int  # foods whose energy is not known, so the sums are too low
 
 
@@ -60,6 +62,7 @@ def totals_of(dishes: Sequence[Dish]) -> Totals:
         nutrients=Nutrients(*sums),
         kcal=_sum_amounts(energies),
         eaten_g=_sum_amounts(dish.eaten_g for dish in dishes),
+        drunk_ml=_sum(dish.drunk_ml for dish in dishes),
         unmeasured_items=energies.count(None),
     )
 
@@ -87,13 +90,9 @@ def days_with_data(
 
 
 def _energy_kcal(dish: Dish) -> Amount | None:
-    """The range is that of the amount eaten: it leaves out doubt about the recipe."""
     if dish.nutrients is None or (kcal := dish.nutrients.kcal) is None:
         return None
-    eaten = dish.eaten_g
-    if eaten is None or eaten.value <= 0:
-        return Amount(kcal, kcal, kcal)
-    return Amount(kcal, kcal * eaten.low / eaten.value, kcal * eaten.high / eaten.value)
+    return energy_kcal(kcal, dish.eaten_g) if dish.eaten_g else Amount(kcal, kcal, kcal)
 
 
 def _sum(values: Iterable[float | None]) -> float | None:

@@ -9,6 +9,7 @@ from sensors.errors import UnreadableFileError
 from sensors.frames import Camera, Intrinsics
 
 _INTRINSICS = ("fx", "fy", "cx", "cy")
+_LENGTHS = ("distance_m", "coin_mm", "marker_mm", "plate_mm")
 _RANGES = {
     "fx": (10, 100_000, "pixels"),
     "fy": (10, 100_000, "pixels"),
@@ -16,6 +17,9 @@ _RANGES = {
     "cy": (0, 100_000, "pixels"),
     "depth_unit_m": (0.00001, 0.01, "metres a count, such as 0.001 for millimetres"),
     "distance_m": (0.05, 5, "metres"),
+    "coin_mm": (10, 60, "millimetres across"),
+    "marker_mm": (10, 300, "millimetres along a side"),
+    "plate_mm": (80, 500, "millimetres across"),
 }
 
 
@@ -42,7 +46,8 @@ def read_camera_file(path: Path) -> CameraFile:
 
 def encode_camera_file(file: CameraFile) -> bytes:
     values = asdict(file.camera.intrinsics) if file.camera.intrinsics else {}
-    values |= {"distance_m": file.camera.distance_m, "depth_unit_m": file.depth_unit_m}
+    values |= {key: getattr(file.camera, key) for key in _LENGTHS}
+    values["depth_unit_m"] = file.depth_unit_m
     return json.dumps({k: float(v) for k, v in values.items() if v is not None}).encode()
 
 
@@ -68,7 +73,8 @@ def _validated(document: object) -> CameraFile:
     if 0 < len(absent) < len(_INTRINSICS):
         raise ValueError(f"{', '.join(absent)} missing; give all of fx, fy, cx and cy, or none")
     intrinsics = None if absent else Intrinsics(*(values[key] for key in _INTRINSICS))
-    return CameraFile(Camera(intrinsics, values.get("distance_m")), values.get("depth_unit_m"))
+    camera = Camera(intrinsics, *(values.get(key) for key in _LENGTHS))
+    return CameraFile(camera, values.get("depth_unit_m"))
 
 
 def _number(key: str, value: object) -> float:

@@ -21,6 +21,10 @@ class Intrinsics:
 class Camera:
     intrinsics: Intrinsics | None = None
     distance_m: float | None = None  # to the plate, for a fixed camera without depth
+    # Things of known size that lie in view.
+    coin_mm: float | None = None
+    marker_mm: float | None = None
+    plate_mm: float | None = None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from vision.gate import Scene
 from vision.naming import CUT_OUT_DISH, WHOLE_PHOTO, Namer
 from vision.networks.inputs import Floats
 from vision.regions import SHIPPED_DETECTOR, Detector, Region
+from vision.sensing import Sensing
 
 CANDIDATES = 5
 SURE = 0.5
@@ -34,6 +35,7 @@ class Item:
     mask: Mask
     appearance: Floats
     volume_ml: float | None = None
+    temperature_c: float | None = None
 
     @property
     def name(self) -> str:
@@ -69,7 +71,8 @@ class Recogniser:
         self._namer = namer
         self._detector = Detector(detector_weights)
 
-    def look(self, frame: Frame) -> View:
+    def look(self, frame: Frame, empty: Frame | None = None) -> View:
+        """`empty` is an earlier frame from the same rig that showed tableware and no food."""
         colour = frame.colour
         likeness = gate.glance(colour)
         if likeness < gate.UNLIKELY:
@@ -77,13 +80,15 @@ class Recogniser:
         scene = None if likeness > gate.LIKELY else self._scene(colour)
         if scene == Scene.OTHER:
             return View(scene)
-        regions = self._detector.find(colour)
+        sensing = Sensing(frame, empty)
+        regions = sensing.fused(self._detector.find(colour))
         if all(region.certainty < CONVINCING for region in regions):
             scene = scene or self._scene(colour)
             if scene != Scene.FOOD:
                 return View(scene)
         if items := self._name_regions(colour, regions):
-            return View(Scene.FOOD, _measured(items, frame))
+            readings = zip(items, sensing.measured([item.mask for item in items]), strict=True)
+            return View(Scene.FOOD, tuple(replace(item, **vars(m)) for item, m in readings))
         scene = scene or self._scene(colour)
         # Food that the detector cannot outline, such as a close-up, is still food.
         return self.look_whole(frame) if scene == Scene.FOOD else View(scene)
@@ -153,12 +158,3 @@ def _piece_allowance(piece: Mask, dish: Mask) -> float:
     """One chip looks little like a heap of them, yet is likelier a chip than any of 1,000 foods."""
     share = np.count_nonzero(piece) / np.count_nonzero(dish)
     return float(np.interp(share, PIECE_SHARES, (PIECE_ALLOWANCE, 0)))
-
-
-def _measured(items: Sequence[Item], frame: Frame) -> tuple[Item, ...]:
-    if frame.depth_m is None or frame.camera.intrinsics is None:
-        return tuple(items)
-    from vision.volume import measure_volumes
-
-    volumes = measure_volumes(frame.depth_m, frame.camera.intrinsics, [i.mask for i in items])
-    return tuple(replace(item, volume_ml=v) for item, v in zip(items, volumes, strict=True))

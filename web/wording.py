@@ -12,7 +12,14 @@ _STATUSES = {
     Status.REJECTED: "Not a meal",
     Status.WITHHELD: "Withheld meal",
 }
-_METHODS = {"depth": "measured from depth", "usual_serving": "usual serving, not measured"}
+_METHODS = {
+    "depth": "measured from depth",
+    "distance": "estimated from its size and the camera's distance",
+    "coin": "estimated from its size beside a coin",
+    "marker": "estimated from its size beside a marker",
+    "plate": "estimated from its size on the plate",
+    "usual_serving": "usual serving, not measured",
+}
 _NUTRIENTS = (
     ("protein_g", "Protein", "g"),
     ("fat_g", "Fat", "g"),

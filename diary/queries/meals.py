@@ -92,6 +92,10 @@ def _insert(connection: Connection, episode: Episode) -> None:
                 has_nutrients=dish.nutrients is not None,
                 **(asdict(dish.nutrients) if dish.nutrients else {}),
                 nutrient_source=dish.nutrient_source,
+                helpings=dish.helpings,
+                temperature_c=dish.temperature_c,
+                drunk_ml=dish.drunk_ml,
+                someone_elses=dish.someone_elses,
             )
         )
 
@@ -140,6 +144,10 @@ def _dish(row: Row[Any]) -> Dish:
         leftovers_seen=row.leftovers_seen,
         nutrients=nutrients if row.has_nutrients else None,
         nutrient_source=row.nutrient_source,
+        helpings=row.helpings,
+        temperature_c=row.temperature_c,
+        drunk_ml=row.drunk_ml,
+        someone_elses=row.someone_elses,
     )
 
 

@@ -23,7 +23,17 @@ NOON = datetime(2026, 3, 14, 11, tzinfo=UTC)
 OUTLINE = (((40, 40), (300, 60), (280, 260), (60, 240)),)
 CANDIDATES = (Candidate("rice", 0.75), Candidate("couscous", 0.125))
 FILES = {".jpg": b"colour", ".depth.png": b"depth", ".camera.json": b"{}"}
-SIGHTING = Sighting(CANDIDATES, OUTLINE, 0.2, 250.0, b"\x7f\x00\x81", find_food("rice"))
+SIGHTING = Sighting(
+    CANDIDATES,
+    OUTLINE,
+    0.2,
+    250.0,
+    b"\x7f\x00\x81",
+    find_food("rice"),
+    Amount(180, 130, 250),
+    "depth",
+    55.5,
+)
 ANALYSIS = Analysis("food", 0.9, (SIGHTING,), "v1")
 
 

@@ -44,7 +44,7 @@ def test_episodes_carry_local_times_and_sums(tables):
     assert list(lunch)[:7] == ["participant", "episode", "start", "end", "status", "bites", "kcal"]
     assert lunch["start"] == "2026-03-14T12:00:00.000+01:00"
     assert in_summer["start"] == "2026-04-03T13:00:00.000+02:00"
-    assert cells(lunch, "kcal", "kcal_low", "kcal_high") == ["390.0", "286.0", "494.0"]
+    assert cells(lunch, "kcal", "kcal_low", "kcal_high") == ["390.0", "234.079", "623.587"]
     assert cells(lunch, "items", "unmeasured_items", "simulated") == ["3", "1", "false"]
     assert withheld["kcal"] == in_summer["kcal"] == ""
 

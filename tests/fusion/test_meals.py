@@ -21,7 +21,15 @@ def sighting(dish, area, volume_ml=None, called=None):
     appearance = np.random.default_rng(zlib.crc32(dish.encode())).integers(-127, 127, 64, np.int8)
     name = called or dish
     return Sighting(
-        (Candidate(name, 0.8),), OUTLINE, area, volume_ml, appearance.tobytes(), find_food(name)
+        (Candidate(name, 0.8),),
+        OUTLINE,
+        area,
+        volume_ml,
+        appearance.tobytes(),
+        find_food(name),
+        None,
+        "usual_serving",
+        None,
     )
 
 

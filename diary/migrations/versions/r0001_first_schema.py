@@ -203,6 +203,10 @@ def upgrade() -> None:
         sa.Column("sodium_mg", sa.Double(), nullable=True),
         sa.Column("water_g", sa.Double(), nullable=True),
         sa.Column("nutrient_source", sa.Text(), nullable=True),
+        sa.Column("helpings", sa.Integer(), nullable=False),
+        sa.Column("temperature_c", sa.Double(), nullable=True),
+        sa.Column("drunk_ml", sa.Double(), nullable=True),
+        sa.Column("someone_elses", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["capture_id"], ["captures.id"], name=op.f("fk_dishes_capture_id"), ondelete="CASCADE"
         ),
