@@ -7,6 +7,18 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from bitelog.cli_options import (
+    Data,
+    Examples,
+    Json,
+    Labels,
+    Menu,
+    NameField,
+    Port,
+    VisionModel,
+    data_folder,
+)
+
 app = typer.Typer(
     help="A meal diary that nobody has to write.",
     no_args_is_help=True,
@@ -14,37 +26,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-Data = Annotated[
-    Path | None,
-    Option(metavar="DIR", help="The data folder. Default: BITELOG_DATA, or one in your home."),
-]
-Port = Annotated[
-    int | None, Option(min=0, max=65535, help="Default: 8750, or a free port if that is busy.")
-]
-Json = Annotated[bool, Option("--json", help="Print one JSON line a file.")]
-Menu = Annotated[
-    Path | None,
-    Option(help="Use only these names: a file with one a line, or a folder of YYYY-MM-DD.txt."),
-]
-Examples = Annotated[
-    Path | None, Option(metavar="DIR", help="Teach dishes from photos: DIR/<name>/*.jpg.")
-]
-VisionModel = Annotated[
-    Path | None,
-    Option(metavar="DIR", help="A result of `bitelog train`. Default: the data folder's, if any."),
-]
-Labels = Annotated[
-    Path, Argument(help="Class folders, a COCO JSON file, or a folder of LabelImg's VOC XML.")
-]
-NameField = Annotated[str, Option(help="The field of a COCO category that names it.")]
-
-
-def _data_folder(context: typer.Context, given: Path | None) -> Path:
-    from platformdirs import user_data_path
-
-    folder: Path = given or context.obj or user_data_path("bitelog")
-    return folder.expanduser()
 
 
 @app.callback()
@@ -62,7 +43,7 @@ def demo(context: typer.Context, port: Port = None, data: Data = None) -> None:
     """Run a simulated day through the real models, then show it."""
     from bitelog.commands import demo
 
-    demo.run(_data_folder(context, data), port)
+    demo.run(data_folder(context, data), port)
 
 
 @app.command("import")
@@ -82,7 +63,7 @@ def import_(
     """Read a recording folder into the diary."""
     from bitelog.commands import import_
 
-    import_.run(_data_folder(context, data), folder, participant, timezone, menu, examples, model)
+    import_.run(data_folder(context, data), folder, participant, timezone, menu, examples, model)
 
 
 @app.command()
@@ -90,7 +71,7 @@ def serve(context: typer.Context, port: Port = None, data: Data = None) -> None:
     """Show the diary in the browser, on this machine only."""
     from bitelog.commands import serve
 
-    serve.run(_data_folder(context, data), port)
+    serve.run(data_folder(context, data), port)
 
 
 @app.command()
@@ -98,7 +79,7 @@ def reset_password(context: typer.Context, account: str, data: Data = None) -> N
     """Print a one-time link that sets a new password."""
     from bitelog.commands import serve
 
-    serve.reset_password(_data_folder(context, data), account)
+    serve.reset_password(data_folder(context, data), account)
 
 
 @app.command()
@@ -110,7 +91,7 @@ def export(
     """Write episodes, items, gestures and days as CSV."""
     from bitelog.commands import export
 
-    export.run(_data_folder(context, data), out)
+    export.run(data_folder(context, data), out)
 
 
 @app.command()
@@ -139,7 +120,7 @@ def analyze(
     """Find, name and measure the food in photos. Stores nothing."""
     from bitelog.commands import analyze
 
-    analyze.run(_data_folder(context, data), photos, as_json, menu, examples, whole, model)
+    analyze.run(data_folder(context, data), photos, as_json, menu, examples, whole, model)
 
 
 @app.command()
@@ -155,7 +136,7 @@ def train(
     """Fit the classifier and dish detector to your own pictures."""
     from bitelog.commands import train
 
-    train.run(_data_folder(context, data), labels, out, name_field)
+    train.run(data_folder(context, data), labels, out, name_field)
 
 
 @app.command()
@@ -177,7 +158,7 @@ def evaluate(
     from bitelog.commands import evaluate
 
     evaluate.run(
-        _data_folder(context, data),
+        data_folder(context, data),
         labels,
         out,
         menu=menu,
