@@ -31,6 +31,10 @@ class Orientation:
         swapped = stored.swapaxes(0, 1) if self.swap_axes else stored
         return swapped[:: -1 if self.mirror_y else 1, :: -1 if self.mirror_x else 1].copy()
 
+    def stored_pixels(self, upright: NDArray[Pixel]) -> NDArray[Pixel]:
+        mirrored = upright[:: -1 if self.mirror_y else 1, :: -1 if self.mirror_x else 1]
+        return (mirrored.swapaxes(0, 1) if self.swap_axes else mirrored).copy()
+
     def intrinsics(self, stored: Intrinsics, stored_size: Size) -> Intrinsics:
         fx, fy, cx, cy = stored.fx, stored.fy, stored.cx, stored.cy
         if self.swap_axes:

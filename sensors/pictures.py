@@ -2,7 +2,7 @@
 
 import io
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +11,13 @@ from PIL import ExifTags, Image
 
 from sensors.camera_file import CameraFile, encode_camera_file, read_camera_file
 from sensors.errors import UnreadableFileError
-from sensors.frames import Camera, Frame, Intrinsics
+from sensors.frames import Camera, Colour, Frame, Intrinsics
 from sensors.image_file import header_tags, open_image
 from sensors.orientation import Orientation, Size
+from sensors.registration import Registration
 
 DEPTH_SUFFIX, THERMAL_SUFFIX, CAMERA_SUFFIX = ".depth.png", ".thermal.png", ".camera.json"
+PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".heic", ".heif", ".webp"}
 
 _MILLIMETRE_M = 0.001
 _MAX_COUNT = 65534  # 0 and 65535 mean no reading
@@ -24,6 +26,41 @@ _NEAREST_M, _FARTHEST_M = 0.07, 20.0
 _FARTHEST_UNSTATED_M = 2.5  # a plate at 25 cm, in tenths of a millimetre, would read as this
 _COLDEST_C, _HOTTEST_C = -50.0, 200.0
 _MAX_OFF_CENTRE = 0.15  # of the picture's side
+
+
+@dataclass(frozen=True)
+class RawPair:
+    """Colour and thermal as their sensors gave them: not turned upright, not registered."""
+
+    colour: Colour  # shrunk
+    colour_size: Size  # before that
+    thermal_c: NDArray[np.float32]
+
+    @property
+    def thermal_size(self) -> Size:
+        return self.thermal_c.shape[1], self.thermal_c.shape[0]
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise UnreadableFileError(folder, "not a folder" if folder.exists() else "no such folder")
+    return sorted(
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in PICTURE_SUFFIXES
+        and not path.name.startswith(".")
+        and not path.name.lower().endswith((DEPTH_SUFFIX, THERMAL_SUFFIX))
+    )
+
+
+def own_camera_file(picture: Path) -> Path | None:
+    return _beside(picture, picture.stem, CAMERA_SUFFIX)
+
+
+def folder_camera_file(folder: Path) -> Path:
+    """As it is spelled there, or as it should be if there is none."""
+    usual = folder / "camera.json"
+    return _beside(usual, "", usual.name) or usual
 
 
 def upright_size(path: Path) -> tuple[int, int]:
@@ -37,14 +74,10 @@ def read_frame(path: Path, max_side: int = 1600) -> Frame:
     """The upright frame, shrunk so that neither side exceeds `max_side`."""
     with open_image(path) as image:
         orientation, stored_size = _as_stored(image)
-        scale = min(1, max_side / max(stored_size))
-        size = max(1, round(stored_size[0] * scale)), max(1, round(stored_size[1] * scale))
-        if image.format == "HEIF":  # its decoder has turned it already
-            colour = np.array(_shrunk_rgb(image, orientation.size(size)))
-        else:
-            colour = orientation.pixels(np.asarray(_shrunk_rgb(image, size)))
+        size = _within(max_side, stored_size)
+        colour = _upright_rgb(image, orientation, size)
 
-    camera_path = _beside(path, path.stem, CAMERA_SUFFIX) or _beside(path, "", "camera.json")
+    camera_path = own_camera_file(path) or _beside(path, "", "camera.json")
     settings = read_camera_file(camera_path) if camera_path else CameraFile(Camera())
     camera = settings.camera
     if camera_path and camera.intrinsics:
@@ -57,8 +90,24 @@ def read_frame(path: Path, max_side: int = 1600) -> Frame:
         stored = _read_depth(depth_path, settings.depth_unit_m, stored_size, size)
         depth_m = orientation.pixels(stored)
     if thermal_path := _beside(path, path.stem, THERMAL_SUFFIX):
-        thermal_c = orientation.pixels(_read_thermal(thermal_path))
+        stored = _read_thermal(thermal_path)
+        if camera_path and (registration := settings.registration):
+            _check_calibrated_shapes(
+                camera_path, registration, path, stored_size, stored.shape[::-1]
+            )
+            stored = registration.in_colour_view(stored, size)
+        thermal_c = orientation.pixels(stored)
     return Frame(colour, depth_m, thermal_c, camera)
+
+
+def read_raw_pair(path: Path, max_side: int) -> RawPair:
+    thermal_path = _beside(path, path.stem, THERMAL_SUFFIX)
+    if thermal_path is None:
+        raise UnreadableFileError(path, f"no {path.stem}{THERMAL_SUFFIX} lies beside it")
+    with open_image(path) as image:
+        orientation, stored_size = _as_stored(image)
+        colour = _upright_rgb(image, orientation, _within(max_side, stored_size))
+    return RawPair(orientation.stored_pixels(colour), stored_size, _read_thermal(thermal_path))
 
 
 def encode_frame(frame: Frame) -> dict[str, bytes]:
@@ -73,8 +122,9 @@ def encode_frame(frame: Frame) -> dict[str, bytes]:
         files[DEPTH_SUFFIX] = _encode_counts(frame.depth_m / unit_m)
     if frame.thermal_c is not None:
         files[THERMAL_SUFFIX] = _encode_counts((frame.thermal_c + _ZERO_C_IN_KELVIN) * 100)
-    if unit_m or frame.camera != Camera():
-        files[CAMERA_SUFFIX] = encode_camera_file(CameraFile(frame.camera, unit_m))
+    # Even an empty camera file keeps the folder's registration from being applied a second time.
+    if unit_m or frame.camera != Camera() or frame.thermal_c is not None:
+        files[CAMERA_SUFFIX] = encode_camera_file(frame.camera, unit_m)
     return files
 
 
@@ -84,6 +134,17 @@ def _as_stored(image: Image.Image) -> tuple[Orientation, Size]:
         return orientation, orientation.size(image.size)
     tag = ExifTags.Base.Orientation
     return Orientation.from_exif(header_tags(image, tag).get(tag)), image.size
+
+
+def _within(max_side: int, size: Size) -> Size:
+    scale = min(1, max_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _upright_rgb(image: Image.Image, orientation: Orientation, size: Size) -> Colour:
+    if image.format == "HEIF":  # its decoder has turned it already
+        return np.array(_shrunk_rgb(image, orientation.size(size)))
+    return orientation.pixels(np.asarray(_shrunk_rgb(image, size)))
 
 
 def _shrunk_rgb(image: Image.Image, size: Size) -> Image.Image:
@@ -118,6 +179,25 @@ def _check_centre(path: Path, intrinsics: Intrinsics, picture: Path, size: Size)
         )
 
 
+def _check_calibrated_shapes(
+    path: Path, registration: Registration, picture: Path, colour: Size, thermal: Size
+) -> None:
+    for name, size, calibrated in (
+        (picture.name, colour, registration.colour_size),
+        (picture.stem + THERMAL_SUFFIX, thermal, registration.thermal_size),
+    ):
+        if not _same_shape(size, calibrated):
+            raise UnreadableFileError(
+                path,
+                f"calibrated at {calibrated[0]} x {calibrated[1]}, but {name} is {size[0]} x "
+                f"{size[1]} as stored; run `bitelog calibrate` on pictures of that shape",
+            )
+
+
+def _same_shape(size: Size, other: Size) -> bool:
+    return abs(size[0] * other[1] / (size[1] * other[0]) - 1) <= 0.01
+
+
 def _resized(intrinsics: Intrinsics, old: Size, new: Size) -> Intrinsics:
     if old == new:
         return intrinsics
@@ -132,7 +212,7 @@ def _resized(intrinsics: Intrinsics, old: Size, new: Size) -> Intrinsics:
 
 def _read_depth(path: Path, unit_m: float | None, picture: Size, size: Size) -> NDArray[np.float32]:
     with open_image(path) as image:
-        if abs(image.width * picture[1] / (image.height * picture[0]) - 1) > 0.01:
+        if not _same_shape(image.size, picture):
             raise UnreadableFileError(
                 path,
                 f"{image.width} x {image.height} is not the shape of its picture "
