@@ -2,10 +2,19 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from typing import Any
 
-from diary.records import Amount, Candidate, Food, Nutrients, Polygon, Sighting
+from diary.records import (
+    Amount,
+    Candidate,
+    DetailedNutrients,
+    Food,
+    FurtherNutrient,
+    Nutrients,
+    Polygon,
+    Sighting,
+)
 
 
 def encode_candidates(candidates: Iterable[Candidate]) -> list[tuple[str, float]]:
@@ -22,6 +31,21 @@ def encode_outline(outline: Iterable[Polygon]) -> list[list[tuple[int, int]]]:
 
 def decode_outline(stored: list[Any]) -> tuple[Polygon, ...]:
     return tuple(tuple((x, y) for x, y in polygon) for polygon in stored)
+
+
+def encode_nutrient_details(nutrients: Nutrients | None) -> dict[str, object] | None:
+    if not isinstance(nutrients, DetailedNutrients):
+        return None
+    further = [(name, unit, float(amount)) for name, unit, amount in nutrients.further]
+    return {"food_code": nutrients.food_code, "further": further}
+
+
+def decode_nutrients(stored: dict[str, Any]) -> Nutrients:
+    """`stored` holds the main values and any details."""
+    if "further" not in stored:
+        return Nutrients(**stored)
+    further = tuple(FurtherNutrient(*nutrient) for nutrient in stored["further"])
+    return replace(DetailedNutrients(**stored), further=further)
 
 
 def encode_sighting(sighting: Sighting) -> dict[str, object]:
@@ -46,7 +70,7 @@ def decode_sighting(stored: dict[str, Any]) -> Sighting:
         area_share=stored["area_share"],
         volume_ml=stored["volume_ml"],
         appearance=b64decode(stored["appearance"]),
-        food=food and Food(**food | {"per_100g": Nutrients(**food["per_100g"])}),
+        food=food and Food(**food | {"per_100g": decode_nutrients(food["per_100g"])}),
         mass_g=stored["mass_g"] and Amount(*stored["mass_g"]),
         method=stored["method"],
         temperature_c=stored["temperature_c"],

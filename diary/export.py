@@ -13,8 +13,15 @@ from zoneinfo import ZoneInfo
 from diary.days import day_of
 from diary.errors import DiaryError
 from diary.files import make_private_folder, replacing
-from diary.records import Amount, Episode, Gesture, Participant, Status
-from diary.schema import NUTRIENT_NAMES
+from diary.records import (
+    NUTRIENT_NAMES,
+    Amount,
+    DetailedNutrients,
+    Episode,
+    Gesture,
+    Participant,
+    Status,
+)
 from diary.spans import total_hours
 from diary.store import Diary
 from diary.totals import Day, Totals, days_with_data, disclosed_dishes, totals_of
@@ -36,7 +43,9 @@ _COLUMNS = {
         *(name for name in NUTRIENT_NAMES if name != "kcal"),
         *("drunk_ml", "helpings", "temperature_c", "someone_elses"),
         *("nutrient_source", "confidence", "sure", "capture", "participant", "status"),
+        *("item", "food_code"),
     ),
+    "nutrients": ("episode", "item", "nutrient", "unit", "amount", "participant", "status"),
     "gestures": ("participant", "time", "kind", "confidence", "episode"),
     "days": (
         *("participant", "day", "timezone", "hours", "hours_recorded"),
@@ -78,6 +87,8 @@ def _rows(diary: Diary, participant: Participant) -> Iterator[tuple[str, Row]]:
         yield "episodes", _episode_row(episode, zone)
         for row in _item_rows(episode):
             yield "items", row
+        for row in _nutrient_rows(episode):
+            yield "nutrients", row
     for gesture in diary.gestures(participant):
         yield "gestures", _gesture_row(gesture, episodes, zone)
     for day in days_with_data(episodes, diary.recorded_spans(participant), zone.key):
@@ -103,9 +114,12 @@ def _episode_row(episode: Episode, zone: ZoneInfo) -> Row:
 
 
 def _item_rows(episode: Episode) -> Iterator[Row]:
-    for dish in disclosed_dishes(episode):
+    for item, dish in enumerate(disclosed_dishes(episode), start=1):
+        details = dish.nutrients if isinstance(dish.nutrients, DetailedNutrients) else None
         yield {
             "episode": episode.id,
+            "item": item,
+            "food_code": details and details.food_code,
             "status": episode.status,
             "name": dish.name,
             "confidence": dish.candidates[0].probability,
@@ -120,6 +134,20 @@ def _item_rows(episode: Episode) -> Iterator[Row]:
             **_amount_cells(_SERVED, dish.served_g),
             **_totals_cells(totals_of([dish])),
         }
+
+
+def _nutrient_rows(episode: Episode) -> Iterator[Row]:
+    for item, dish in enumerate(disclosed_dishes(episode), start=1):
+        if isinstance(dish.nutrients, DetailedNutrients):
+            for name, unit, amount in dish.nutrients.further:
+                yield {
+                    "episode": episode.id,
+                    "item": item,
+                    "status": episode.status,
+                    "nutrient": name,
+                    "unit": unit,
+                    "amount": f"{amount:.6f}",  # three decimals would round traces to zero
+                }
 
 
 def _gesture_row(gesture: Gesture, episodes: Sequence[Episode], zone: ZoneInfo) -> Row:

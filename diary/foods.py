@@ -3,18 +3,16 @@
 import csv
 import re
 import unicodedata
-from dataclasses import fields
 from functools import cache
 from pathlib import Path
 from statistics import median, mode
 
-from diary.records import Food, Nutrients
+from diary.records import NUTRIENT_NAMES, Food, Nutrients
 
 TABLE_NAME = "USDA FNDDS"
 DATA_FOLDER = Path(__file__).parent / "data"
 
 _Row = dict[str, str]
-_NUTRIENT_COLUMNS = tuple(field.name for field in fields(Nutrients))
 # Density, serving and group for table categories that no entry uses, by a word of the category.
 _PORTIONS_BY_CATEGORY_WORD = (
     ("milk|formula", (1.03, 240.0, "drink")),
@@ -60,27 +58,29 @@ def default_foods() -> tuple[Food, ...]:
 
 def find_food(name: str) -> Food | None:
     """The food with this name or alias, else the table row of this name. Never a near match."""
-    key = _key(name)
+    key = name_key(name)
     if food := _foods_by_key().get(key):
         return food
     row_name = _row_names_by_key().get(key)
-    return None if row_name is None else _food_from_row(row_name)
+    if row_name is None:
+        return None
+    category = _table()[row_name]["category"]
+    return food_of_row(row_name, category, _nutrients(row_name), _source(row_name))
 
 
-def _key(name: str) -> str:
-    plain = unicodedata.normalize("NFKD", name).casefold().translate(_PLAIN_SPELLING)
-    key = " ".join(_WORD.findall(_ACCENTS_AND_APOSTROPHES.sub("", plain)))
-    for ending, stem in _PLURAL_RULES:
-        key = ending.sub(stem, key)
-    return key
+def vocabulary_row(name: str) -> str | None:
+    """The name of the table row that a name or alias of the vocabulary points to."""
+    food = _foods_by_key().get(name_key(name))
+    return None if food is None else food.source.removeprefix(_source(""))
 
 
-def _food_from_row(row_name: str) -> Food:
-    density_g_ml, serving_g, group = _borrowed_portion(row_name)
+def food_of_row(row_name: str, category: str, per_100g: Nutrients, source: str) -> Food:
+    """A row has no shape of its own, so it takes that of its nearest vocabulary entries."""
+    density_g_ml, serving_g, group = _borrowed_portion(row_name, category)
     return Food(
         name=row_name,
-        per_100g=_nutrients(row_name),
-        source=_source(row_name),
+        per_100g=per_100g,
+        source=source,
         density_g_ml=density_g_ml,
         thickness_mm=median(food.thickness_mm for food in default_foods() if food.group == group),
         serving_g=serving_g,
@@ -89,10 +89,17 @@ def _food_from_row(row_name: str) -> Food:
     )
 
 
-def _borrowed_portion(row_name: str) -> tuple[float, float, str]:
-    """The table has no portions, so a row takes those of its nearest vocabulary entries."""
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, accents, punctuation and simple plurals."""
+    plain = unicodedata.normalize("NFKD", name).casefold().translate(_PLAIN_SPELLING)
+    key = " ".join(_WORD.findall(_ACCENTS_AND_APOSTROPHES.sub("", plain)))
+    for ending, stem in _PLURAL_RULES:
+        key = ending.sub(stem, key)
+    return key
+
+
+def _borrowed_portion(row_name: str, category: str) -> tuple[float, float, str]:
     table = _table()
-    category = table[row_name]["category"]
     relatives = [entry for entry in _vocabulary() if entry["table_row"] == row_name] or [
         entry for entry in _vocabulary() if table[entry["table_row"]]["category"] == category
     ]
@@ -110,7 +117,7 @@ def _borrowed_portion(row_name: str) -> tuple[float, float, str]:
 
 def _nutrients(row_name: str) -> Nutrients:
     row = _table()[row_name]
-    return Nutrients(*(float(row[column]) if row[column] else None for column in _NUTRIENT_COLUMNS))
+    return Nutrients(*(float(row[column]) if row[column] else None for column in NUTRIENT_NAMES))
 
 
 def _source(row_name: str) -> str:
@@ -120,7 +127,7 @@ def _source(row_name: str) -> str:
 @cache
 def _foods_by_key() -> dict[str, Food]:
     return {
-        _key(name): food
+        name_key(name): food
         for entry, food in zip(_vocabulary(), default_foods(), strict=True)
         for name in (entry["name"], *entry["aliases"].split("|"))
         if name
@@ -129,7 +136,7 @@ def _foods_by_key() -> dict[str, Food]:
 
 @cache
 def _row_names_by_key() -> dict[str, str]:
-    return {_key(row_name): row_name for row_name in _table()}
+    return {name_key(row_name): row_name for row_name in _table()}
 
 
 @cache

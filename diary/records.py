@@ -1,8 +1,9 @@
 """The values that the diary keeps. Instants are timezone-aware; None means not known, never 0."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple, Self
 from uuid import UUID
 
 Polygon = tuple[tuple[int, int], ...]
@@ -52,8 +53,33 @@ class Nutrients:
     sodium_mg: float | None
     water_g: float | None
 
-    def scaled(self, factor: float) -> "Nutrients":
-        return Nutrients(*(None if value is None else value * factor for value in astuple(self)))
+    def main_values(self) -> dict[str, float | None]:
+        return {name: getattr(self, name) for name in NUTRIENT_NAMES}
+
+    def scaled(self, factor: float) -> Self:
+        values = self.main_values().items()
+        return replace(self, **{name: value and value * factor for name, value in values})
+
+
+NUTRIENT_NAMES = tuple(field.name for field in fields(Nutrients))
+
+
+class FurtherNutrient(NamedTuple):
+    name: str  # as its table heads it
+    unit: str
+    amount: float
+
+
+@dataclass(frozen=True)
+class DetailedNutrients(Nutrients):
+    """What a row of an imported table adds. Only the main values are summed over meals."""
+
+    food_code: str | None = None
+    further: tuple[FurtherNutrient, ...] = ()  # those that are known
+
+    def scaled(self, factor: float) -> Self:
+        further = (FurtherNutrient(n.name, n.unit, n.amount * factor) for n in self.further)
+        return replace(super().scaled(factor), further=tuple(further))
 
 
 @dataclass(frozen=True)

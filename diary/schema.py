@@ -1,6 +1,5 @@
 """The tables. A change here needs a migration in `diary/migrations/versions`."""
 
-from dataclasses import fields
 from datetime import UTC, datetime
 from uuid import UUID
 
@@ -21,11 +20,10 @@ from sqlalchemy import (
     Uuid,
 )
 
-from diary.records import Nutrients
+from diary.records import NUTRIENT_NAMES
 from diary.spans import in_utc
 
 REVISION = "0001"
-NUTRIENT_NAMES = tuple(field.name for field in fields(Nutrients))
 
 
 class Instant(TypeDecorator[datetime]):
@@ -157,6 +155,7 @@ dishes = Table(
     Column("leftovers_seen", Boolean, nullable=False),
     Column("has_nutrients", Boolean, nullable=False),
     *(Column(name, Double) for name in NUTRIENT_NAMES),
+    Column("nutrient_details", JSON(none_as_null=True)),
     Column("nutrient_source", Text),
     Column("helpings", Integer, nullable=False),
     Column("temperature_c", Double),

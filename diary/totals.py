@@ -7,8 +7,16 @@ from datetime import date
 
 from diary.days import ONE_DAY, day_of, day_span
 from diary.energy import energy_kcal
-from diary.records import Amount, Dish, Episode, Nutrients, Participant, Span, Status
-from diary.schema import NUTRIENT_NAMES
+from diary.records import (
+    NUTRIENT_NAMES,
+    Amount,
+    Dish,
+    Episode,
+    Nutrients,
+    Participant,
+    Span,
+    Status,
+)
 from diary.spans import clipped, total_hours
 from diary.store import Diary
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, replace
+from dataclasses import astuple, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -10,10 +10,17 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select
 
 from diary import schema
-from diary.encoding import decode_candidates, decode_outline, encode_candidates, encode_outline
+from diary.encoding import (
+    decode_candidates,
+    decode_nutrients,
+    decode_outline,
+    encode_candidates,
+    encode_nutrient_details,
+    encode_outline,
+)
 from diary.identity import record_id
 from diary.queries.common import has_row, spans_in, touching
-from diary.records import Amount, Dish, Episode, Nutrients, Span, Status
+from diary.records import NUTRIENT_NAMES, Amount, Dish, Episode, Span, Status
 from diary.spans import checked
 
 
@@ -90,7 +97,8 @@ def _insert(connection: Connection, episode: Episode) -> None:
                 **_amount_columns("eaten", dish.eaten_g),
                 leftovers_seen=bool(dish.leftovers_seen),
                 has_nutrients=dish.nutrients is not None,
-                **(asdict(dish.nutrients) if dish.nutrients else {}),
+                **(dish.nutrients.main_values() if dish.nutrients else {}),
+                nutrient_details=encode_nutrient_details(dish.nutrients),
                 nutrient_source=dish.nutrient_source,
                 helpings=dish.helpings,
                 temperature_c=dish.temperature_c,
@@ -132,7 +140,8 @@ def _load(connection: Connection, condition: ColumnElement[bool]) -> list[Episod
 
 
 def _dish(row: Row[Any]) -> Dish:
-    nutrients = Nutrients(*(getattr(row, name) for name in schema.NUTRIENT_NAMES))
+    main_values = {name: getattr(row, name) for name in NUTRIENT_NAMES}
+    nutrients = decode_nutrients(main_values | (row.nutrient_details or {}))
     return Dish(
         candidates=decode_candidates(row.candidates),
         sure=row.sure,

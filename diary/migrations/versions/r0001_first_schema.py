@@ -202,6 +202,7 @@ def upgrade() -> None:
         sa.Column("sugar_g", sa.Double(), nullable=True),
         sa.Column("sodium_mg", sa.Double(), nullable=True),
         sa.Column("water_g", sa.Double(), nullable=True),
+        sa.Column("nutrient_details", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("nutrient_source", sa.Text(), nullable=True),
         sa.Column("helpings", sa.Integer(), nullable=False),
         sa.Column("temperature_c", sa.Double(), nullable=True),
