@@ -17,7 +17,7 @@ def render_desk(seed: int) -> Frame:
     phone = _box(desk.x_mm + side * rng.uniform(110, 170), desk.y_mm - 85, 36, 74, 9)
     desk.paint(phone < 0, 8, mix((16, 18, 24), (96, 98, 104), phone > -2), 0.8)
     view = look_at(desk, rng.uniform(500, 560), rng.uniform(0, 15))
-    return record(rng, desk, blur(7 * (phone < 0), 2), view)
+    return record(rng, desk, blur(7 * (phone < 0), 2), view, np.zeros(view.row.shape, bool))
 
 
 def _box(x_mm: Field, y_mm: Field, half_x_mm: float, half_y_mm: float, corner_mm: float) -> Field:

@@ -1,20 +1,29 @@
 """Rendered meals, with the true outline and volume of every food."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
 from sensors.frames import Frame, Mask
-from sensors.simulation import dishes, produce
 from sensors.simulation.desk import render_desk
 from sensors.simulation.optics import HEIGHT, INTRINSICS, WIDTH, look_at
-from sensors.simulation.relief import CELL_MM, Field, Relief, blur, field, ramp
+from sensors.simulation.props import lay_hand, lay_laptop
+from sensors.simulation.relief import CELL_MM, Field, Relief, blur, field, mix, noise, ramp
 from sensors.simulation.rig import record
+from sensors.simulation.servings import PLATE_ROOM, RECIPES, Recipe, serve
 from sensors.simulation.tableware import Vessel, VesselKind, make_vessel
 
-__all__ = ["FOODS", "MENUS", "RenderedFood", "RenderedScene", "render_desk", "render_meal"]
+__all__ = [
+    "FOODS",
+    "MENUS",
+    "Hazards",
+    "RenderedFood",
+    "RenderedScene",
+    "render_desk",
+    "render_meal",
+]
 
 
 @dataclass(frozen=True)
@@ -32,35 +41,17 @@ class RenderedScene:
 
 
 @dataclass(frozen=True)
-class _Recipe:
-    paint: Callable[[Relief], None]
-    above_room_c: float
-    vessels: tuple[VesselKind, ...] = ("plate",)
-    liquid: bool = False
-    room: int = 2  # of a plate's _PLATE_ROOM
+class Hazards:
+    """What makes food hard to tell from everything else."""
+
+    contrast: float = 1.0  # 0 gives each food the colour of its vessel
+    ware_above_room_c: float = 0.0
+    hand: bool = False  # on the first vessel's rim
+    laptop: bool = False
 
 
-_PLATE_ROOM = 6
-_MOSTLY_PLATE: tuple[VesselKind, ...] = ("plate", "plate", "bowl")
-_RECIPES = {
-    "fried egg": _Recipe(dishes.fried_egg, 30),
-    "toast": _Recipe(dishes.toast, 16),
-    "orange slices": _Recipe(produce.orange_slices, -6),
-    "banana": _Recipe(produce.banana, -1, room=3),
-    "white rice": _Recipe(dishes.white_rice, 36, _MOSTLY_PLATE),
-    "peas": _Recipe(produce.peas, 30, _MOSTLY_PLATE),
-    "broccoli": _Recipe(produce.broccoli, 28),
-    "carrots": _Recipe(produce.carrots, 26),
-    "grilled salmon": _Recipe(dishes.grilled_salmon, 34),
-    "spaghetti with tomato sauce": _Recipe(dishes.spaghetti, 38, room=4),
-    "pizza": _Recipe(dishes.pizza, 33, room=6),
-    "strawberries": _Recipe(produce.strawberries, -11),
-    "blueberries": _Recipe(produce.blueberries, -12, _MOSTLY_PLATE),
-    "tomato soup": _Recipe(dishes.tomato_soup, 42, ("bowl",), liquid=True),
-    "coffee": _Recipe(dishes.coffee, 45, ("cup",), liquid=True),
-}
-
-FOODS: tuple[str, ...] = tuple(_RECIPES)
+_NO_HAZARDS = Hazards()
+FOODS: tuple[str, ...] = tuple(RECIPES)
 MENUS: dict[str, tuple[str, ...]] = {
     "breakfast": ("fried egg", "toast", "orange slices", "coffee"),
     "lunch": ("grilled salmon", "white rice", "broccoli"),
@@ -68,8 +59,8 @@ MENUS: dict[str, tuple[str, ...]] = {
     "dinner": ("spaghetti with tomato sauce", "carrots", "tomato soup"),
 }
 
-_SERVING_HALF_MM = 96  # holds the longest food at any angle
 _MARGIN_MM = 80  # holds the longest shadow
+_LAPTOP_MM = 70  # as much of it as is surely in view
 
 
 @dataclass(frozen=True)
@@ -79,41 +70,61 @@ class _Setting:
 
 
 def render_meal(
-    foods: Sequence[str], seed: int, left: float | Sequence[float] = 1.0, tilt_deg: float = 0.0
+    foods: Sequence[str],
+    seed: int,
+    left: float | Sequence[float] = 1.0,
+    tilt_deg: float = 0.0,
+    hazards: Hazards = _NO_HAZARDS,
 ) -> RenderedScene:
     """Lay a table with `foods`, of which the share `left` remains (one for all, or one each).
 
     The same foods and seed give the same table, layout and light at every `left` and tilt.
     """
     shares = _check_order(foods, left)
-    recipes = [_RECIPES[name] for name in foods]
+    recipes = [RECIPES[name] for name in foods]
     rng = np.random.default_rng(seed)
     settings = _choose_vessels(rng, recipes)
     centres_mm, half_mm = _arrange(rng, [setting.vessel.radius_mm for setting in settings])
+    half_mm[0] += _LAPTOP_MM * hazards.laptop
     table = Relief(rng, half_mm[0] + _MARGIN_MM, half_mm[1] + _MARGIN_MM)
     labels, above_room_c = np.zeros_like(table.height_mm), np.zeros_like(table.height_mm)
     volumes_ml: dict[int, float] = {}
+    # A generator of its own leaves the seed's table and light as they are.
+    mottle = 1 + 0.06 * noise(np.random.default_rng([seed, 1]), labels.shape, 25)
 
     for setting, (x_mm, y_mm) in zip(settings, centres_mm.tolist(), strict=True):
         ware = setting.vessel.relief
         _stack(table, table.window(x_mm, y_mm, ware), ware, ware.height_mm)
         places = _places(rng, [recipes[index].room for index in setting.foods])
         for index, (right_mm, down_mm, turn) in zip(setting.foods, places, strict=True):
-            food, thickness_mm = _serve(rng, recipes[index], setting.vessel, turn, shares[index])
+            food, thickness_mm = serve(rng, recipes[index], setting.vessel, turn, shares[index])
             window = table.window(x_mm + right_mm, y_mm + down_mm, food)
+            if hazards.contrast < 1:
+                food.colour = mix(table.colour[window], food.colour, hazards.contrast)
             _stack(table, window, food, thickness_mm)
             labels[window][thickness_mm > 0] = index + 1
-            above_room_c[window][thickness_mm > 0] = recipes[index].above_room_c
+            # Thin edges are the first to near the room's temperature.
+            kept = mottle[window] * (0.75 + 0.25 * ramp(thickness_mm, 0, 12))
+            above_room_c[window] += recipes[index].above_room_c * kept * (thickness_mm > 0)
             volumes_ml[index] = float(thickness_mm.sum()) * CELL_MM**2 / 1000
     # Food warms or chills the vessel around it.
-    above_room_c = np.where(labels > 0, above_room_c, blur(above_room_c, 8) * 0.6)
+    ware_c = hazards.ware_above_room_c * (table.height_mm > 0)
+    ware_c = ware_c + 0.6 * blur(above_room_c - ware_c * (labels > 0), 8)
+    above_room_c = field(np.where(labels > 0, above_room_c, ware_c))
+    if hazards.laptop:
+        lay_laptop(table, above_room_c, half_mm[0] - _LAPTOP_MM + 12)
+    if hazards.hand:
+        x_mm, y_mm = centres_mm[0].tolist()
+        laid_mm = table.height_mm.copy()
+        lay_hand(table, above_room_c, x_mm, y_mm + 0.7 * settings[0].vessel.radius_mm)
+        labels[table.height_mm > laid_mm] = 0
 
     fit_mm = INTRINSICS.fx * 2 * max(half_mm[0] / WIDTH, half_mm[1] / HEIGHT)
     view = look_at(table, max(fit_mm + 55, 340) * rng.uniform(1.02, 1.12), tilt_deg)
     seen = view.sample(labels, smooth=False)
     kinds = {index: setting.vessel.kind for setting in settings for index in setting.foods}
     return RenderedScene(
-        record(rng, table, field(above_room_c), view),
+        record(rng, table, above_room_c, view, seen > 0),
         tuple(
             RenderedFood(name, seen == index + 1, volumes_ml[index], kinds[index])
             for index, name in enumerate(foods)
@@ -124,7 +135,7 @@ def render_meal(
 def _check_order(foods: Sequence[str], left: float | Sequence[float]) -> list[float]:
     if not foods:
         raise ValueError("name at least one food; left=0 gives an empty plate")
-    if unknown := [name for name in foods if name not in _RECIPES]:
+    if unknown := [name for name in foods if name not in RECIPES]:
         raise ValueError(f"cannot render {', '.join(unknown)}; choose from {', '.join(FOODS)}")
     shares = np.asarray(left, dtype=float)
     if shares.shape not in ((), (len(foods),)) or not ((shares >= 0) & (shares <= 1)).all():
@@ -132,7 +143,7 @@ def _check_order(foods: Sequence[str], left: float | Sequence[float]) -> list[fl
     return [float(share) for share in np.broadcast_to(shares, len(foods))]
 
 
-def _choose_vessels(rng: Generator, recipes: Sequence[_Recipe]) -> list[_Setting]:
+def _choose_vessels(rng: Generator, recipes: Sequence[Recipe]) -> list[_Setting]:
     plates: list[list[int]] = []
     others: list[_Setting] = []
     for index, recipe in enumerate(recipes):
@@ -142,7 +153,7 @@ def _choose_vessels(rng: Generator, recipes: Sequence[_Recipe]) -> list[_Setting
             others.append(
                 _Setting(make_vessel(rng, kind, radius_mm * rng.uniform(0.95, 1.08)), [index])
             )
-        elif plates and sum(recipes[i].room for i in plates[-1]) + recipe.room <= _PLATE_ROOM:
+        elif plates and sum(recipes[i].room for i in plates[-1]) + recipe.room <= PLATE_ROOM:
             plates[-1].append(index)
         else:
             plates.append([index])
@@ -182,52 +193,6 @@ def _places(rng: Generator, rooms: Sequence[int]) -> list[tuple[float, float, fl
         turn = bearing - np.pi / 2 + rng.normal(0, 0.1)
         places.append((offset_mm * np.cos(bearing), offset_mm * np.sin(bearing), turn))
     return places
-
-
-def _serve(
-    rng: Generator, recipe: _Recipe, vessel: Vessel, turn: float, left: float
-) -> tuple[Relief, Field]:
-    """A food's relief, and how thick what is left of it lies on the vessel."""
-    half_mm = _SERVING_HALF_MM if vessel.kind == "plate" else vessel.radius_mm + 1
-    food = Relief(rng, half_mm, half_mm, turn)
-    recipe.paint(food)
-    if vessel.kind == "plate":
-        return food, _eat(food, np.maximum(food.height_mm, 0), left)
-    room_mm = np.where(vessel.inside < 1, vessel.rim_mm - vessel.relief.height_mm, 0)
-    if recipe.liquid:
-        return food, _drain(food, field(room_mm), rng.uniform(10, 18), left)
-    return food, _eat(food, _heap_in_bowl(food, field(room_mm), rng.uniform(22, 28)), left)
-
-
-def _heap_in_bowl(food: Relief, room_mm: Field, below_rim_mm: float) -> Field:
-    """The serving, raised on more of the same that shows only as shade between its pieces."""
-    painted = food.height_mm > 0
-    food.colour[~painted] = food.colour[painted].mean(axis=0) * 0.6
-    food.gloss[~painted] = 0
-    filled = blur(painted, 4) > 0.5
-    return field(np.maximum(room_mm - below_rim_mm + food.height_mm, 0) * (painted | filled))
-
-
-def _drain(food: Relief, room_mm: Field, below_rim_mm: float, left: float) -> Field:
-    """Lower a liquid's level until the share `left` remains."""
-    served_mm = np.maximum(room_mm - below_rim_mm, 0)
-    levels_mm = np.linspace(room_mm.max(), below_rim_mm, 60, dtype=np.float32)
-    held = [np.maximum(room_mm - level_mm, 0).sum() for level_mm in levels_mm]
-    depth_mm = np.maximum(room_mm - float(np.interp(left * served_mm.sum(), held, levels_mm)), 0)
-    return field(depth_mm + (food.height_mm - 0.5) * ramp(depth_mm, 0, 3))
-
-
-def _eat(food: Relief, thickness_mm: Field, left: float) -> Field:
-    """Take whole pieces and bites from one end until the share `left` remains."""
-    bites_mm = 6 * np.abs(np.sin(food.y_mm / 9))
-    in_one_piece = food.piece_x_mm == food.x_mm
-    order = food.piece_x_mm - bites_mm * in_one_piece + 0.01 * food.x_mm
-    cells = np.flatnonzero(thickness_mm)
-    cells = cells[np.argsort(order.ravel()[cells], kind="stable")]
-    kept = np.cumsum(thickness_mm.ravel()[cells], dtype=np.float64)
-    remaining_mm = thickness_mm.copy()
-    remaining_mm.reshape(-1)[cells[kept > left * kept[-1]]] = 0
-    return remaining_mm
 
 
 def _stack(table: Relief, window: tuple[slice, slice], thing: Relief, thickness_mm: Field) -> None:
