@@ -60,7 +60,7 @@ def _from_row(
         food, basis = replace(entry, per_100g=per_100g, source=source), _OWN_ESTIMATE
     elif relative := _relative(row, looks_like):
         food = replace(relative, name=row.name, per_100g=per_100g, source=source)
-        basis = f"Bitelog's estimate for {relative.name} as served"
+        basis = f"Bitelog's estimate for {relative.name!r} as served"
     else:
         food = food_of_row(row.name, row.category, per_100g, source)
         basis = _BORROWED_ESTIMATE if row.category else "a default: the table gives none"

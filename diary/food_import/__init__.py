@@ -1,0 +1,1 @@
+"""Food tables as publishers and spreadsheets write them, read into one form."""
