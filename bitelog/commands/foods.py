@@ -56,7 +56,7 @@ def list_tables(data: Path) -> None:
     tables = stored_tables(data)
     for table in tables:
         typer.echo(
-            f"{table.name}: {len(table):,} foods, {table.nutrient_count} nutrients, "
+            f"{table.name}: {_size(len(table), table.nutrient_count)}, "
             f"imported {table.imported_at.astimezone():%Y-%m-%d %H:%M}"
         )
         for file in table.files:
@@ -101,11 +101,14 @@ def _by_field(option: str, pairs: Sequence[str], fields: Collection[str]) -> dic
 def _summary(imported: Imported) -> str:
     table = imported.table
     densities = sum(row.density_g_ml is not None for row in table.rows)
-    headline = (
-        f"{table.name}: {len(table.rows):,} foods, {nutrient_count(table)} nutrients per 100 g, "
-        f"{densities:,} densities."
-    )
+    size = _size(len(table.rows), nutrient_count(table))
+    headline = f"{table.name}: {size} per 100 g, {densities:,} with a density."
     return "\n".join([headline, *(f"  {f:<13}{text}" for f, text in imported.columns.items())])
+
+
+def _size(foods: int, nutrients: int) -> str:
+    counts = {"food": foods, "nutrient": nutrients}
+    return ", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in counts.items())
 
 
 def _vocabulary_notes(table: StoredTable) -> list[str]:

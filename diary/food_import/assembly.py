@@ -31,7 +31,7 @@ def assemble(
     check_units(name, foods, options)
     foods = _plausible(foods, options, notes)
     if not any("kcal" in food.values for food in foods):
-        raise DiaryError(f"{name} has no food with a name and an energy below its header.")
+        raise DiaryError(f"{sheets[0][0]} has no food with a name and an energy below its header.")
     _note_gaps(foods, notes)
 
     further = list(dict.fromkeys(nutrient for food in foods for nutrient in food.further))
@@ -58,12 +58,16 @@ def assemble(
 def _joined(sheets: Iterable[Iterable[Reading]]) -> list[Reading]:
     """Rows of different sheets are one food if they share a code or, lacking one, a name."""
     foods: list[Reading] = []
-    earlier: dict[tuple[str, int], Reading] = {}
+    earlier: dict[tuple[tuple[str, str], int], Reading] = {}
     for sheet in sheets:
-        repeats: Counter[str] = Counter()  # real tables do use a code twice
+        repeats: Counter[tuple[str, str]] = Counter()  # real tables do use a code twice
         for food in sheet:
-            labels = [f"code {food.code}"] if food.code else []
-            labels += [f"name {food.name.casefold()}"] if food.name else []
+            code, name = food.code, food.name.casefold()
+            labels = [
+                label
+                for label in dict.fromkeys([(code, name), (code, ""), ("", name)])
+                if any(label)
+            ]
             repeats.update(labels)
             keys = [(label, repeats[label]) for label in labels]
             same = next((earlier[key] for key in keys if key in earlier), None)
@@ -71,7 +75,7 @@ def _joined(sheets: Iterable[Iterable[Reading]]) -> list[Reading]:
                 _merge(same, food)
             else:
                 foods.append(food)
-                earlier.update(dict.fromkeys(keys, food))
+                earlier.update({key: food for key in keys if key not in earlier})
     return foods
 
 

@@ -71,7 +71,7 @@ _LABELS = {
     "density": (r"(bulk )?density|densit[ea]|densidad|dichte",),
 }
 _FILLER = re.compile(r"\b(total[ei]?|totales|totaux|totaal|gesamt)\b")
-_ENERGY_UNIT = r"kcals?|kj|kilo[ck]alori\w+|kilojoules?"
+_ENERGY_UNIT = r"k ?cals?|k ?j|kilo[ck]alori\w+|kilojoules?"
 _UNIT = re.compile(
     rf"(?<![^\s(\[,/])(?P<unit>{_ENERGY_UNIT}|g ?/ ?(?:ml|cm3)|g ml|mcg|[μu]g|mg|g|grams?|iu|%)"
     r"(?: ?(?:rae|dfe|re|ne|te|ate))?\s*(?:[)\]]|$)",
@@ -87,8 +87,8 @@ OTHER_BASIS = re.compile(
     re.IGNORECASE,
 )
 _UNIT_SPELLINGS = (
-    (r"kcal|kilo[ck]al", "kcal"),
-    (r"kj|kilojoule", "kJ"),
+    (r"k ?cal|kilo[ck]al", "kcal"),
+    (r"k ?j|kilojoule", "kJ"),
     (r"g.*(ml|cm3)", DENSITY_UNIT),
     (r"mcg|[μu]g", "mcg"),
     (r"mg", "mg"),

@@ -13,6 +13,7 @@ from diary.food_import.sheets import Cell, Sheet, text_of
 
 SALT_PER_SODIUM = 2.5  # as on labels
 _MAIN_NAMES = {"energy": "kcal", "sodium": "sodium_mg", "density": "density_g_ml"}
+_SUM_LABEL = re.compile(r"((grand )?total[es]?|summe|sum|average|mean):?", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 
 
@@ -38,7 +39,9 @@ def read_foods(
             text_of(row[layout.text[field]]) if field in layout.text else ""
             for field in ("name", "code", "aliases")
         )
-        if not _has_amounts(row, layout):  # a group's heading, a footnote, a header repeated
+        if not _has_amounts(row, layout):  # a group's heading, or a footnote
+            continue
+        if _SUM_LABEL.fullmatch(code + name):
             continue
         food = Reading(sheet.place(index), name, code, re.findall(r"[^|; ][^|;]*", aliases))
         if not name and ("name" in layout.text or not code):

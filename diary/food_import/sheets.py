@@ -16,6 +16,7 @@ from diary.errors import DiaryError
 MAX_FILE_MB = 100
 MAX_UNPACKED_MB = 1_000
 MAX_ROWS = 200_000
+MAX_CELLS = 20_000_000
 MAX_TITLE_ROWS = 50
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 SUFFIXES = (*WORKBOOK_SUFFIXES, ".csv", ".tsv", ".txt")
@@ -73,6 +74,11 @@ def _workbook_sheets(path: Path) -> list[Sheet]:
             for name in workbook.sheet_names:
                 sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
                 _limit_rows(path, sheet.total_height)
+                if sheet.total_height * sheet.total_width > MAX_CELLS:
+                    raise DiaryError(
+                        f'{path}: the sheet "{name}" spans over {MAX_CELLS:,} cells. '
+                        "Delete any stray cell far from the table."
+                    )
                 rows = sheet.to_python(skip_empty_area=False)  # keeps the row numbers true
                 sheets.append(Sheet(path, name, [list(map(_cell, row)) for row in rows]))
         return sheets

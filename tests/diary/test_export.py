@@ -5,7 +5,7 @@ import pytest
 
 from diary.errors import DiaryError
 from diary.export import export_tables
-from diary.records import Candidate, Status
+from diary.records import Candidate, DetailedNutrients, FurtherNutrient, Status
 from tests.diary.builders import add_capture, bites, dish, episode, span
 
 DAY = 24 * 60
@@ -56,6 +56,28 @@ def test_missing_is_empty_and_zero_is_zero(tables):
     assert cells(unknown, "served_g", "eaten_g", "kcal", "leftovers_seen") == ["", "", "", "false"]
     assert rice["episode"] == tables["episodes"][0]["episode"]
     assert unconfirmed["status"] == "unconfirmed"
+
+
+def test_further_nutrients_join_their_item(diary, person, tmp_path):
+    capture = add_capture(diary, person, 0)
+    further = (FurtherNutrient("Copper", "g", 0.0002), FurtherNutrient("=Iron", "mg", 0.0))
+    detailed = dish(capture, nutrients=DetailedNutrients(*[1.0] * 8, "0870", further).scaled(2))
+    episodes = [
+        episode(person, 0, 10, dish(capture), detailed),
+        episode(person, 90, 95, detailed, status=Status.WITHHELD),
+    ]
+    diary.replace_episodes(person, span(0, DAY), episodes)
+    assert diary.episodes(person) == episodes
+    tables = exported(diary, tmp_path / "out")
+    assert [cells(row, "item", "food_code") for row in tables["items"]] == [
+        ["1", ""],
+        ["2", "0870"],
+    ]
+    assert [cells(row, "item", "nutrient", "unit", "amount") for row in tables["nutrients"]] == [
+        ["2", "Copper", "g", "0.000400"],
+        ["2", "'=Iron", "mg", "0.000000"],
+    ]
+    assert tables["nutrients"][0]["episode"] == tables["items"][1]["episode"]
 
 
 def test_gestures_name_their_episode(tables):
