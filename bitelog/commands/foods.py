@@ -112,7 +112,7 @@ def _size(foods: int, nutrients: int) -> str:
 
 
 def _vocabulary_notes(table: StoredTable) -> list[str]:
-    """A table's "Rice" is often raw, whereas the vocabulary's is cooked."""
+    """A table's "White rice" is often raw, whereas the vocabulary's is cooked."""
     covered, surprises = 0, []
     for food in default_foods():
         if row := table.row(food.name) or table.row(vocabulary_row(food.name) or food.name):
