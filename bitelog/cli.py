@@ -7,16 +7,21 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from bitelog import cli_foods
 from bitelog.cli_options import (
+    CoinMm,
     Data,
     Examples,
     Json,
     Labels,
+    MarkerMm,
     Menu,
     NameField,
+    PlateMm,
     Port,
     VisionModel,
     data_folder,
+    references,
 )
 
 app = typer.Typer(
@@ -26,6 +31,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+
+app.add_typer(cli_foods.app, name="foods")
 
 
 @app.callback()
@@ -88,7 +96,7 @@ def export(
     out: Annotated[Path, Option(metavar="DIR", help="Where the CSV files go.")],
     data: Data = None,
 ) -> None:
-    """Write episodes, items, gestures and days as CSV."""
+    """Write episodes, items, nutrients, gestures and days as CSV."""
     from bitelog.commands import export
 
     export.run(data_folder(context, data), out)
@@ -115,12 +123,16 @@ def analyze(
     examples: Examples = None,
     whole: Annotated[bool, Option("--whole", help="Name each picture as one dish.")] = False,
     model: VisionModel = None,
+    coin_mm: CoinMm = None,
+    marker_mm: MarkerMm = None,
+    plate_mm: PlateMm = None,
     data: Data = None,
 ) -> None:
     """Find, name and measure the food in photos. Stores nothing."""
     from bitelog.commands import analyze
 
-    analyze.run(data_folder(context, data), photos, as_json, menu, examples, whole, model)
+    sizes = references(coin_mm=coin_mm, marker_mm=marker_mm, plate_mm=plate_mm)
+    analyze.run(data_folder(context, data), photos, as_json, menu, examples, whole, model, sizes)
 
 
 @app.command()
@@ -133,7 +145,7 @@ def train(
     name_field: NameField = "name",
     data: Data = None,
 ) -> None:
-    """Fit the classifier and dish detector to your own pictures."""
+    """Fit the classifier and dish detector, or portions, to your own pictures."""
     from bitelog.commands import train
 
     train.run(data_folder(context, data), labels, out, name_field)
@@ -154,7 +166,7 @@ def evaluate(
     name_field: NameField = "name",
     data: Data = None,
 ) -> None:
-    """Score finding and naming against labelled pictures."""
+    """Score finding and naming, or portions, against labelled pictures."""
     from bitelog.commands import evaluate
 
     evaluate.run(
@@ -181,6 +193,16 @@ def calibrate(
     from bitelog.commands import calibrate
 
     calibrate.run(folder, out)
+
+
+@app.command()
+def marker(
+    out: Annotated[Path, Option(metavar="FILE", help="A PDF.")] = Path("marker.pdf"),
+) -> None:
+    """Write a marker to print, which gives photos their scale."""
+    from bitelog.commands import marker
+
+    marker.run(out)
 
 
 def main() -> None:

@@ -26,9 +26,26 @@ VisionModel = Annotated[
     Option(metavar="DIR", help="A result of `bitelog train`. Default: the data folder's, if any."),
 ]
 Labels = Annotated[
-    Path, Argument(help="Class folders, a COCO JSON file, or a folder of LabelImg's VOC XML.")
+    Path,
+    Argument(help="Class folders, COCO JSON, VOC XML, a table of weighed plates, or Nutrition5k."),
+]
+CoinMm = Annotated[
+    float | None, Option(min=10, max=60, metavar="N", help="A coin this wide lies in view.")
+]
+MarkerMm = Annotated[
+    float | None,
+    Option(min=10, max=300, metavar="N", help="A `bitelog marker` this wide lies in view."),
+]
+PlateMm = Annotated[
+    float | None, Option(min=80, max=500, metavar="N", help="The largest plate is this wide.")
 ]
 NameField = Annotated[str, Option(help="The field of a COCO category that names it.")]
+
+
+def references(**sizes_mm: float | None) -> dict[str, float]:
+    if any(size_mm != size_mm for size_mm in sizes_mm.values()):  # NaN passes any range
+        raise typer.BadParameter("A size must be a number of millimetres.")
+    return {thing: size_mm for thing, size_mm in sizes_mm.items() if size_mm}
 
 
 def data_folder(context: typer.Context, given: Path | None) -> Path:

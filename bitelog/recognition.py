@@ -2,22 +2,24 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from bitelog.portioning import Portioning, Weighed, known_names
 from diary.errors import DiaryError
-from diary.foods import default_foods, find_food
+from diary.food_tables import Foods
+from diary.foods import find_food
 from diary.foods_menu import read_menu
-from diary.records import Analysis, Candidate, Food, Sighting
+from diary.records import Analysis, Candidate, Sighting
 from sensors.frames import Frame
+from vision.corrections import SHIPPED_CORRECTION, Correction
 from vision.examples import learn_examples
 from vision.gate import Scene
 from vision.lessons import SHIPPED_LESSON, Lesson
-from vision.naming import Namer, Vocabulary, nearest_name
+from vision.naming import Namer, Vocabulary
 from vision.quality import assess
 from vision.recogniser import Item, Recogniser
 from vision.regions import SHIPPED_DETECTOR
@@ -25,13 +27,9 @@ from vision.regions import SHIPPED_DETECTOR
 TRAINED_FOLDER = "models"
 
 
-def known_names() -> list[str]:
-    return [food.name for food in default_foods()]
-
-
 def trained_folder(data: Path, given: Path | None) -> Path | None:
     folder = given or data / TRAINED_FOLDER
-    if (folder / SHIPPED_LESSON.name).is_file():
+    if any((folder / path.name).is_file() for path in (SHIPPED_LESSON, SHIPPED_CORRECTION)):
         return folder
     if given:
         raise DiaryError(f"{given} holds no result of `bitelog train`.")
@@ -42,16 +40,23 @@ class Recognition:
     """`menu` is one list, or a folder with a list for each day that has one."""
 
     def __init__(
-        self, menu: Path | None = None, examples: Path | None = None, trained: Path | None = None
+        self,
+        menu: Path | None = None,
+        examples: Path | None = None,
+        trained: Path | None = None,
+        data: Path | None = None,
     ) -> None:
+        lesson, detector, correction = (
+            own if trained and (own := trained / shipped.name).is_file() else None
+            for shipped in (SHIPPED_LESSON, SHIPPED_DETECTOR, SHIPPED_CORRECTION)
+        )
         self._menus = _read_menus(menu) if menu else {}
-        self._taught = [Lesson.load(trained / SHIPPED_LESSON.name)] if trained else []
+        self._taught = [Lesson.load(lesson)] if lesson else []
         if examples:
             self._taught.append(learn_examples(examples, known_names()))
-        own_detector = trained and trained / SHIPPED_DETECTOR.name
-        self._detector = (
-            own_detector if own_detector and own_detector.exists() else SHIPPED_DETECTOR
-        )
+        self._detector = detector or SHIPPED_DETECTOR
+        self._fitted = Correction.load(correction) if correction else None
+        self._foods = Foods(data)
         self._current: tuple[Sequence[str] | None, Pipeline] | None = None
 
     @property
@@ -63,57 +68,64 @@ class Recognition:
 
     def with_menu(self, menu: Sequence[str] | None) -> "Pipeline":
         if self._current is None or self._current[0] != menu:
-            self._current = menu, Pipeline(menu, self._taught, self._detector)
+            pipeline = Pipeline(menu, self._taught, self._detector, self._fitted, self._foods)
+            self._current = menu, pipeline
         return self._current[1]
 
 
 class Pipeline:
     def __init__(
-        self, menu: Sequence[str] | None, taught: Sequence[Lesson], detector: Path
+        self,
+        menu: Sequence[str] | None,
+        taught: Sequence[Lesson],
+        detector: Path,
+        fitted: Correction | None,
+        foods: Foods,
     ) -> None:
         vocabulary = Vocabulary(known_names(), menu, _identity)
         self.recogniser = Recogniser(
             Namer(vocabulary, Lesson.load(SHIPPED_LESSON), taught), detector
         )
-        self._taught, self._detector = taught, detector
-        self._lookalikes = {
+        lookalikes = {
             name.casefold(): lookalike
             for lesson in taught
             for name, lookalike in zip(lesson.names, lesson.lookalikes, strict=True)
         }
+        self.portioning = Portioning(foods, lookalikes, menu is not None, fitted)
+        self._detector = detector
+        self._learnt = [model.weights for model in (*taught, fitted) if model]
 
-    def food(self, item: Item) -> Food | None:
-        """A name that the table lacks borrows the facts of the food that it is most like."""
-        if food := find_food(item.name):
-            return food
-        lookalike = self._lookalikes.get(item.name.casefold())
-        food = find_food(lookalike or nearest_name(item.name, item.appearance, known_names()))
-        return food and replace(food, source=f"{food.source} (closest match)")
-
-    def analysis(self, frame: Frame) -> Analysis:
-        view = self.recogniser.look(frame)
+    def analysis(self, frame: Frame, empty: Frame | None = None) -> Analysis:
+        view = self.recogniser.look(frame, empty)
         quality = assess(frame.colour, look_for_hand=view.scene == Scene.FOOD).score
-        return Analysis(view.scene, quality, tuple(map(self._sighting, view.items)), self._version)
+        sightings = tuple(map(_sighting, view.items, self.portioning.weigh(view)))
+        return Analysis(view.scene, quality, sightings, self._version)
+
+    def glance(self, frame: Frame, quality: float) -> Analysis:
+        """Says whether food is in view, and names none. It cannot vouch for an empty plate."""
+        scene = self.recogniser.scene(frame.colour)
+        return Analysis(scene if scene == Scene.FOOD else Scene.OTHER, quality, (), self._version)
 
     @cached_property
     def _version(self) -> str:
-        parts = [path.read_bytes() for path in (self._detector, SHIPPED_LESSON)]
-        parts += [lesson.weights.tobytes() for lesson in self._taught]
+        parts = [path.read_bytes() for path in (self._detector, SHIPPED_LESSON, SHIPPED_CORRECTION)]
+        parts += [weights.tobytes() for weights in self._learnt]
         return hashlib.sha256(b"".join(parts)).hexdigest()[:12]
 
-    def _sighting(self, item: Item) -> Sighting:
-        direction = item.appearance * (127 / np.abs(item.appearance).max())
-        return Sighting(
-            candidates=tuple(Candidate(*candidate) for candidate in item.candidates),
-            outline=item.outline,
-            area_share=float(item.mask.mean()),
-            volume_ml=item.volume_ml,
-            appearance=np.rint(direction).astype(np.int8).tobytes(),
-            food=self.food(item),
-            mass_g=None,
-            method="usual_serving",
-            temperature_c=None,
-        )
+
+def _sighting(item: Item, weighed: Weighed) -> Sighting:
+    direction = item.appearance * (127 / np.abs(item.appearance).max())
+    return Sighting(
+        candidates=tuple(Candidate(*candidate) for candidate in item.candidates),
+        outline=item.outline,
+        area_share=float(item.mask.mean()),
+        volume_ml=item.volume_ml,
+        appearance=np.rint(direction).astype(np.int8).tobytes(),
+        food=weighed.food,
+        mass_g=weighed.mass_g,
+        method=weighed.method,
+        temperature_c=item.temperature_c,
+    )
 
 
 def _identity(name: str) -> str:

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from rich.progress import Progress
 
+from bitelog.analyst import Analyst
 from bitelog.recognition import Recognition
 from diary.days import day_of
 from diary.errors import DiaryError
@@ -147,19 +148,20 @@ class RecordingImport:
         task = self._progress.add_task("Looking for food", total=sum(map(len, shares)))
         waited = {capture.id for capture in pending}
         for sitting, share in zip(sittings, shares, strict=True):
-            for index in share:
-                self._analyse(pending[index])
-                self._progress.advance(task)
             span = _reach(sitting)
+            analyst = Analyst(diary, sitting, diary.looks(participant, span))
+            for index in share:
+                self._analyse(pending[index], analyst)
+                self._progress.advance(task)
             looks = diary.looks(participant, span)
             self._report.analysed_before += sum(look.capture.id not in waited for look in looks)
             episodes = fuse_sitting(participant.id, sitting, looks, RULES)
             diary.replace_episodes(participant, span, episodes)
             self._report.episodes += diary.episodes(participant, span)
 
-    def _analyse(self, capture: Capture) -> None:
+    def _analyse(self, capture: Capture, analyst: Analyst) -> None:
         # Outside the attempt: a missing model is no fault of the capture's.
-        recogniser = self._recognition.on(day_of(capture.taken_at, self._participant.timezone))
+        pipeline = self._recognition.on(day_of(capture.taken_at, self._participant.timezone))
         path = self._diary.picture_path(capture.id)
         taken_at = capture.taken_at.astimezone(ZoneInfo(self._participant.timezone))
         which = f"the picture from {capture.rig} at {taken_at:%Y-%m-%d %H:%M:%S}"
@@ -168,7 +170,7 @@ class RecordingImport:
             self._report.problems.append(UnreadableFileError(path, reason))
             return
         try:
-            self._diary.finish_analysis(capture, recogniser.analysis(read_frame(path)))
+            self._diary.finish_analysis(capture, analyst.analysis(pipeline, capture))
         except KeyboardInterrupt:
             self._diary.cancel_analysis(capture)
             raise

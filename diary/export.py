@@ -73,7 +73,9 @@ def export_tables(diary: Diary, out: Path) -> list[Path]:
             for participant in diary.participants():
                 shared = {"participant": participant.code, "simulated": simulated}
                 for table, row in _rows(diary, participant):
-                    cells = {name: _cell(value) for name, value in {**shared, **row}.items()}
+                    cells = {
+                        name: spreadsheet_cell(value) for name, value in {**shared, **row}.items()
+                    }
                     writers[table].writerow(cells)
     except OSError as error:
         raise DiaryError(f"Cannot write the tables to {out}: {error.strerror}.") from error
@@ -188,7 +190,7 @@ def _amount_cells(columns: Sequence[str], amount: Amount | None) -> Row:
     return {} if amount is None else dict(zip(columns, astuple(amount), strict=True))
 
 
-def _cell(value: object) -> object:
+def spreadsheet_cell(value: object) -> object:
     match value:
         case bool():
             return "true" if value else "false"

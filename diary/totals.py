@@ -68,8 +68,8 @@ def totals_of(dishes: Sequence[Dish]) -> Totals:
     energies = [_energy_kcal(dish) for dish in dishes]
     return Totals(
         nutrients=Nutrients(*sums),
-        kcal=_sum_amounts(energies),
-        eaten_g=_sum_amounts(dish.eaten_g for dish in dishes),
+        kcal=sum_amounts(energies),
+        eaten_g=sum_amounts(dish.eaten_g for dish in dishes),
         drunk_ml=_sum(dish.drunk_ml for dish in dishes),
         unmeasured_items=energies.count(None),
     )
@@ -108,7 +108,7 @@ def _sum(values: Iterable[float | None]) -> float | None:
     return sum(known) if known else None
 
 
-def _sum_amounts(amounts: Iterable[Amount | None]) -> Amount | None:
+def sum_amounts(amounts: Iterable[Amount | None]) -> Amount | None:
     """Ranges add up in full, since the errors within one picture tend to go the same way."""
     known = [amount for amount in amounts if amount]
     if not known:

@@ -1,20 +1,27 @@
 """How much of a dish was served, and what share of it was eaten."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from statistics import median
 
-from diary.records import Amount, Look
+from diary.records import Amount, Food, Look
 from fusion.tracks import Glimpse, Track
 from vision.gate import Scene
+from vision.portions import SPREAD
+from vision.scale import Method
 
 NEARLY_ALL = 0.9  # of the bites, before a look shows leftovers
 AS_SERVED = 0.15  # of the bites, after a dish is first seen
 DWINDLED = 0.6
+REFILL = 0.4  # of the first helping
+UNTOUCHED = 0.95  # two looks at an untouched dish differ by this much
+DEPTH_DOUBT, AREA_DOUBT = 0.1, 0.2  # of the serving, in what is left
 # Judged, not fitted. The detector misses bites, so each one found stands for more than one.
 GRAMS_A_BITE, USUAL_SHARE = 20, 0.9
+LEVEL_GROUPS = ("drink", "soup")  # from above, these look the same until they are gone
 
 
 @dataclass(frozen=True)
@@ -25,66 +32,158 @@ class Progress:
         return bisect_right(self.gesture_times, instant) / len(self.gesture_times)
 
 
-def as_served(track: Track, progress: Progress) -> list[Glimpse]:
-    """The first looks at the dish, from depth if any has it."""
-    glimpses = [g for g in track.glimpses if g.volume_ml is not None] or track.glimpses
-    if progress.at(glimpses[0].at) > _first(track, progress) + 2 * AS_SERVED:
-        glimpses = track.glimpses  # depth came too late to show the serving
-    first = progress.at(glimpses[0].at)
+@dataclass(frozen=True)
+class Serving:
+    glimpses: Sequence[Glimpse]  # the first looks at it, by the best method that they have
+    method: Method
+    mass_g: Amount | None  # of the first helping
+    refills: tuple[float, ...]  # each as a share of the first
+
+    @property
+    def total(self) -> float:
+        return 1 + sum(self.refills)
+
+
+@dataclass(frozen=True)
+class Eaten:
+    share: Amount  # of the first helping
+    leftovers_seen: bool
+
+
+def serving_of(track: Track, food: Food | None, progress: Progress) -> Serving:
+    first = progress.at(track.glimpses[0].at)
+    timely = {g.method for g in track.glimpses if progress.at(g.at) <= first + 2 * AS_SERVED}
+    method = next(method for method in Method if method in timely)
+    glimpses = [glimpse for glimpse in track.glimpses if glimpse.method == method]
     before = [g for g in glimpses if progress.at(g.at) == 0]
-    return before or [g for g in glimpses if progress.at(g.at) <= first + AS_SERVED]
+    start = progress.at(glimpses[0].at)
+    glimpses = before or [g for g in glimpses if progress.at(g.at) <= start + AS_SERVED]
+    return Serving(glimpses, method, _mass_g(glimpses, method, food), _refills(track, glimpses))
 
 
-def served_volume_ml(served: Sequence[Glimpse]) -> float | None:
-    volumes = [g.volume_ml for g in served if g.volume_ml is not None]
-    return median(volumes) if volumes else None
-
-
-def share_seen_eaten(track: Track, looks: Sequence[Look], progress: Progress) -> Amount | None:
-    """Served minus left, as a share. None if no look shows both ends of the meal."""
-    if _first(track, progress) >= NEARLY_ALL:
-        return None
-    served = as_served(track, progress)
+def eaten_of(
+    track: Track,
+    serving: Serving,
+    food: Food | None,
+    looks: Sequence[Look],
+    progress: Progress,
+    meal_g: float,
+) -> Eaten:
+    """Served minus left. Where no look shows the end, the later bites fill in the rest."""
     late = [g for g in track.glimpses if progress.at(g.at) >= NEARLY_ALL]
     after = [g for g in late if progress.at(g.at) == 1]
-    if left := _share_left(served, after or late):
-        return Amount(1 - left.value, 1 - left.high, 1 - left.low)
-    # Out of view is not eaten: it must have been seen to dwindle, and its place seen afterwards.
     last = track.glimpses[-1]
-    left = _share_left(served, [last])
-    looked_again = any(
+    by_level = food is not None and food.group in LEVEL_GROUPS
+    if progress.at(track.glimpses[0].at) < NEARLY_ALL:
+        for glimpses in (after, late):
+            if left := _share_left(serving, track, _clearest(glimpses), depth_only=by_level):
+                return Eaten(_less(serving.total, left), leftovers_seen=True)
+
+    left = _share_left(serving, track, [last]) or Amount(1, 1, 1)
+    gone = _less(serving.total, left)
+    # Out of view is not eaten: it must have been seen to dwindle, and its place seen afterwards.
+    if not late and left.value < DWINDLED and _looked_again(last, looks, progress):
+        return Eaten(Amount(serving.total, gone.low, serving.total), leftovers_seen=True)
+    since = track.glimpses[0] if by_level and last.method != Method.DEPTH else last
+    bites = len(progress.gesture_times) * (1 - progress.at(since.at))
+    more = left.value * min(bites * GRAMS_A_BITE / max(meal_g, 1), USUAL_SHARE)
+    share = Amount(min(gone.value + more, serving.total), gone.low + more / 3, serving.total)
+    return Eaten(share, leftovers_seen=False)
+
+
+def _mass_g(glimpses: Sequence[Glimpse], method: Method, food: Food | None) -> Amount | None:
+    if food is None:
+        return None
+    if method == Method.USUAL_SERVING:
+        mass_g, spread = food.serving_g, SPREAD[method]
+    else:
+        mass_g = median(glimpse.mass_g(food) for glimpse in glimpses)
+        own = glimpses[0].sighting.mass_g
+        spread = own.high / own.value if own and own.value else SPREAD[method]
+    return Amount(mass_g, mass_g / spread, mass_g * spread)
+
+
+def _refills(track: Track, served: Sequence[Glimpse]) -> tuple[float, ...]:
+    """A dish that was well down, and then stays much larger, has been served again."""
+    method, rig = served[0].method, served[0].capture.rig
+    size = _size(method)
+    first = median(map(size, served))
+    sizes = [size(g) for g in track.glimpses if (g.method, g.capture.rig) == (method, rig)]
+    if first <= 0:
+        return ()
+    refills, lowest, index = [], 1.0, 0
+    while index + 1 < len(sizes):
+        pair = [one / first for one in sizes[index : index + 2]]
+        if lowest < DWINDLED and min(pair) > lowest + REFILL:
+            refills.append(max(pair) - lowest)
+            lowest = max(pair)
+        lowest = min(lowest, max(pair))
+        index += 1
+    return tuple(refills)
+
+
+def _clearest(glimpses: Sequence[Glimpse]) -> list[Glimpse]:
+    """Two dishes taken for one make it look large, so looks that part the most dishes count."""
+    parted = Counter(len(glimpse.look.analysis.sightings) for glimpse in glimpses)
+    usual = max(parted, key=lambda count: (parted[count], count), default=0)
+    return [
+        glimpse
+        for glimpse in glimpses
+        if glimpse.method == Method.DEPTH or len(glimpse.look.analysis.sightings) >= usual
+    ]
+
+
+def _share_left(
+    serving: Serving, track: Track, left: Sequence[Glimpse], depth_only: bool = False
+) -> Amount | None:
+    """Compares like with like: volumes from any rig, and otherwise sizes from one."""
+    if serving.method == Method.DEPTH and (deep := [g for g in left if g.method == Method.DEPTH]):
+        return _ratio(deep, serving.glimpses, _size(Method.DEPTH), DEPTH_DOUBT)
+    if depth_only:
+        return None
+    served_by = serving.glimpses[-1].at
+    for rig in dict.fromkeys(glimpse.capture.rig for glimpse in left):
+        after = [g for g in left if g.capture.rig == rig]
+        before = [g for g in serving.glimpses if g.capture.rig == rig] or [
+            g for g in track.glimpses if g.capture.rig == rig and g.at <= served_by
+        ]
+        if before:
+            methods = {glimpse.method for glimpse in (*before, *after)}
+            method = methods.pop() if len(methods) == 1 else Method.USUAL_SERVING
+            return _ratio(after, before, _size(method), AREA_DOUBT)
+    return None
+
+
+def _size(method: Method) -> Callable[[Glimpse], float]:
+    if method == Method.DEPTH:
+        return lambda glimpse: glimpse.volume_ml or 0
+    if method in (Method.DISTANCE, Method.USUAL_SERVING):
+        return lambda glimpse: glimpse.area_share
+    return lambda glimpse: glimpse.mass_g()  # the camera may have moved, and the scale says how far
+
+
+def _ratio(
+    after: Sequence[Glimpse],
+    before: Sequence[Glimpse],
+    size: Callable[[Glimpse], float],
+    doubt: float,
+) -> Amount | None:
+    if (served := median(map(size, before))) <= 0:
+        return None
+    share = median(map(size, after)) / served
+    share = max(share, 1) if share > UNTOUCHED else share
+    return Amount(share, max(share - doubt, 0), share + doubt)
+
+
+def _less(total: float, left: Amount) -> Amount:
+    value, low, high = (max(total - share, 0) for share in (left.value, left.high, left.low))
+    return Amount(value, low, max(high, DEPTH_DOUBT))
+
+
+def _looked_again(last: Glimpse, looks: Sequence[Look], progress: Progress) -> bool:
+    return any(
         look.capture.rig == last.capture.rig
-        and look.analysis.scene != Scene.OTHER
+        and (look.analysis.sightings or look.analysis.scene == Scene.TABLEWARE)
         and progress.at(look.capture.taken_at) >= NEARLY_ALL
         for look in looks
     )
-    if looked_again and left and left.value < DWINDLED:
-        return Amount(1, 1 - left.high, 1)
-    return None
-
-
-def share_guessed_eaten(bites: int, served_g: float) -> Amount:
-    share = min(bites * GRAMS_A_BITE / max(served_g, 1), USUAL_SHARE)
-    return Amount(share, share / 3, 1)
-
-
-def _first(track: Track, progress: Progress) -> float:
-    return progress.at(track.glimpses[0].at)
-
-
-def _share_left(served: Sequence[Glimpse], left: Sequence[Glimpse]) -> Amount | None:
-    served_ml, left_ml = served_volume_ml(served), served_volume_ml(left)
-    if served_ml and left_ml is not None:
-        return _share(left_ml / served_ml, 0.1)
-    for rig in dict.fromkeys(glimpse.capture.rig for glimpse in left):
-        before, after = (
-            [g.area_share for g in glimpses if g.capture.rig == rig] for glimpses in (served, left)
-        )
-        if before:
-            return _share(median(after) / median(before), 0.25)
-    return None
-
-
-def _share(value: float, doubt: float) -> Amount:
-    value = min(value, 1)
-    return Amount(value, max(value - doubt, 0), min(value + doubt, 1))

@@ -6,14 +6,13 @@ from uuid import UUID
 
 from diary.identity import record_id
 from diary.records import Amount, Dish, Episode, Food, GestureKind, Look, Status
-from fusion import amounts
+from fusion.amounts import Eaten, Progress, Serving, eaten_of, serving_of
+from fusion.attention import usable
 from fusion.episodes import Eating, Gestures, Rules, confirm, span_of
+from fusion.seating import someone_elses
 from fusion.tracks import Glimpse, Track, follow_dishes
 from vision.gate import Scene
-from vision.portions import Portion, method_of, portion
 from vision.recogniser import SURE
-
-USABLE = 0.5  # of the quality of the rig's best look
 
 
 def fuse_sitting(
@@ -41,61 +40,59 @@ def fuse_sitting(
 
 
 def _dishes(eating: Eating, looks: Sequence[Look]) -> tuple[Dish, ...]:
-    times = [gesture.at for gesture in eating.with_fringe]
-    progress = amounts.Progress(times)
-    tracks = follow_dishes(_usable(looks))
-    served = [amounts.as_served(track, progress) for track in tracks]
-    foods = [_food(track) for track in tracks]
-    volumes_ml = [amounts.served_volume_ml(glimpses) for glimpses in served]
-    portions = [
-        portion(volume_ml, food.density_g_ml, food.serving_g) if food else None
-        for food, volume_ml in zip(foods, volumes_ml, strict=True)
-    ]
-    guess = amounts.share_guessed_eaten(len(times), sum(p.mass_g for p in portions if p))
+    progress = Progress([gesture.at for gesture in eating.with_fringe])
+    tracks = follow_dishes(usable(looks))
+    others = someone_elses(tracks)
+    servings = {track: serving_of(track, _food(track), progress) for track in tracks}
+    meal_g = sum(s.mass_g.value for t, s in servings.items() if s.mass_g and t not in others)
     # The look that shows most dishes as served is the meal's picture.
-    shown = Counter(glimpse.capture.id for glimpses in served for glimpse in glimpses)
+    shown = Counter(g.capture.id for serving in servings.values() for g in serving.glimpses)
 
     def merit(glimpse: Glimpse) -> tuple[int, float]:
         return shown[glimpse.capture.id], glimpse.look.analysis.quality
 
-    pictures = [max(glimpses, key=merit) for glimpses in served]
+    pictures = {track: max(serving.glimpses, key=merit) for track, serving in servings.items()}
     dishes = []
-    for index in sorted(range(len(tracks)), key=lambda i: merit(pictures[i]), reverse=True):
-        food, candidates = foods[index], tracks[index].candidates()
-        seen = amounts.share_seen_eaten(tracks[index], looks, progress)
-        served_g = _part(portions[index], Amount(1, 1, 1))
-        eaten_g = _part(portions[index], seen or guess)
-        dishes.append(
-            Dish(
-                candidates=candidates,
-                sure=candidates[0].probability >= SURE,
-                capture_id=pictures[index].capture.id,
-                outline=pictures[index].outline,
-                method=method_of(volumes_ml[index]),
-                served_g=served_g,
-                eaten_g=eaten_g,
-                leftovers_seen=seen is not None,
-                nutrients=food.per_100g.scaled(eaten_g.value / 100) if food and eaten_g else None,
-                nutrient_source=food.source if food else None,
-            )
-        )
+    for track in sorted(tracks, key=lambda t: (t not in others, merit(pictures[t])), reverse=True):
+        eaten = eaten_of(track, servings[track], _food(track), looks, progress, meal_g)
+        dishes.append(_dish(track, pictures[track], servings[track], eaten, track in others))
     return tuple(dishes)
 
 
-def _usable(looks: Sequence[Look]) -> list[Look]:
-    looks = [look for look in looks if look.analysis.sightings]
-    best: dict[str, float] = {}
-    for look in looks:
-        best[look.capture.rig] = max(best.get(look.capture.rig, 0), look.analysis.quality)
-    return [look for look in looks if look.analysis.quality >= USABLE * best[look.capture.rig]]
+def _dish(track: Track, picture: Glimpse, serving: Serving, eaten: Eaten, others: bool) -> Dish:
+    food, candidates = _food(track), track.candidates()
+    eaten_g = _part(serving.mass_g, Amount(0, 0, eaten.share.high) if others else eaten.share)
+    nutrients = drunk_ml = None
+    if food and eaten_g:
+        nutrients = food.per_100g.scaled(eaten_g.value / 100)
+        drunk_ml = eaten_g.value / food.density_g_ml if food.group == "drink" else None
+    temperatures_c = (glimpse.sighting.temperature_c for glimpse in track.glimpses)
+    return Dish(
+        candidates=candidates,
+        sure=candidates[0].probability >= SURE,
+        capture_id=picture.capture.id,
+        outline=picture.outline,
+        method=serving.method,
+        served_g=_part(serving.mass_g, Amount(serving.total, serving.total, serving.total)),
+        eaten_g=eaten_g,
+        leftovers_seen=eaten.leftovers_seen,
+        nutrients=nutrients,
+        nutrient_source=food.source if food else None,
+        helpings=1 + len(serving.refills),
+        temperature_c=next((c for c in temperatures_c if c is not None), None),
+        drunk_ml=drunk_ml,
+        someone_elses=others,
+    )
 
 
 def _food(track: Track) -> Food | None:
+    """As told by the look that was surest of the winning name."""
     name = track.candidates()[0].name
-    return next(g.sighting.food for g in track.glimpses if g.sighting.candidates[0].name == name)
+    named = (g.sighting for g in track.glimpses if g.sighting.candidates[0].name == name)
+    return max(named, key=lambda sighting: sighting.candidates[0].probability).food
 
 
-def _part(whole: Portion | None, share: Amount) -> Amount | None:
+def _part(whole: Amount | None, share: Amount) -> Amount | None:
     if whole is None:
         return None
-    return Amount(whole.mass_g * share.value, whole.low_g * share.low, whole.high_g * share.high)
+    return Amount(whole.value * share.value, whole.low * share.low, whole.high * share.high)

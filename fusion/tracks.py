@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from diary.records import Candidate, Capture, Look, Polygon, Sighting
+from diary.records import Candidate, Capture, Food, Look, Polygon, Sighting
+from vision.scale import Method
 
 SAME_DISH = 0.74  # least likeness for a dish to be one that is otherwise missing from the look
 SAME_FOOD = 0.62  # and for a piece to have come off a dish
@@ -51,6 +52,22 @@ class Glimpse:
         if self.sighting.volume_ml is None:
             return None
         return sum(piece.volume_ml or 0 for piece in self.pieces)
+
+    @property
+    def method(self) -> Method:
+        return Method(self.sighting.method)
+
+    def mass_g(self, food: Food | None = None) -> float:
+        """If it is `food`, whatever this look called it."""
+        own = self.sighting.food
+        mass_g = sum(
+            piece.mass_g.value
+            for piece in self.pieces
+            if piece.mass_g and piece.method != Method.USUAL_SERVING
+        )
+        if food and own and self.method == Method.DEPTH:
+            return mass_g * food.density_g_ml / own.density_g_ml
+        return mass_g
 
     @property
     def outline(self) -> tuple[Polygon, ...]:

@@ -1,9 +1,10 @@
-"""Rebuilds the files in vision/weights. All four steps take about half an hour on two cores."""
+"""Rebuilds the files in vision/weights. All the steps take about half an hour on two cores."""
 
 import argparse
 from pathlib import Path
 
-from bitelog.recognition import known_names
+from bitelog import shipped_portions
+from bitelog.portioning import known_names
 from vision.training import shipped, shipped_detector
 
 STEPS = {
@@ -11,6 +12,7 @@ STEPS = {
     "phrases": lambda _data: shipped.embed_phrases(known_names()),
     "classifier": lambda data: shipped.fit_classifier(data, known_names()),
     "detector": shipped_detector.rebuild,
+    "portions": shipped_portions.rebuild,
 }
 
 if __name__ == "__main__":

@@ -28,7 +28,12 @@ OTHER_THINGS = HANDS + tuple(
         "a box", "a toy", "a lamp", "a landscape", "a blurry surface", "darkness",
     )
 )  # fmt: skip
-FIXED_PHRASES = FOOD_SCENES + TABLEWARE + OTHER_THINGS
+COINS = ("a photo of a coin.", "a silver coin on a table.", "a copper coin on a table.")
+NOT_COINS = tuple(
+    f"a photo of {thing}."
+    for thing in ("a grape", "a berry", "a biscuit", "a bottle cap", "a screw", "a wooden table")
+)
+FIXED_PHRASES = FOOD_SCENES + TABLEWARE + OTHER_THINGS + COINS + NOT_COINS
 
 
 def dish_phrase(name: str) -> str:

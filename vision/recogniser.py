@@ -7,13 +7,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from sensors.frames import Colour, Frame, Mask
+from sensors.frames import Camera, Colour, Frame, Mask
 from vision import gate
 from vision.descriptions import Description, describe, describe_regions, looked_closer
+from vision.ellipses import Ellipse
 from vision.gate import Scene
 from vision.naming import CUT_OUT_DISH, WHOLE_PHOTO, Namer
 from vision.networks.inputs import Floats
 from vision.regions import SHIPPED_DETECTOR, Detector, Region
+from vision.scale import Scale, find_coin, find_scale, without_coin
 from vision.sensing import Sensing
 
 CANDIDATES = 5
@@ -64,6 +66,7 @@ class Item:
 class View:
     scene: Scene
     items: tuple[Item, ...] = ()  # largest first
+    scale: Scale | None = None
 
 
 class Recogniser:
@@ -81,19 +84,38 @@ class Recogniser:
         if scene == Scene.OTHER:
             return View(scene)
         sensing = Sensing(frame, empty)
-        regions = sensing.fused(self._detector.find(colour))
+        regions, coin = self._regions(frame, sensing)
         if all(region.certainty < CONVINCING for region in regions):
             scene = scene or self._scene(colour)
             if scene != Scene.FOOD:
                 return View(scene)
         if items := self._name_regions(colour, regions):
-            readings = zip(items, sensing.measured([item.mask for item in items]), strict=True)
-            return View(Scene.FOOD, tuple(replace(item, **vars(m)) for item, m in readings))
+            return _measured(items, frame, sensing, coin)
         scene = scene or self._scene(colour)
         # Food that the detector cannot outline, such as a close-up, is still food.
-        return self.look_whole(frame) if scene == Scene.FOOD else View(scene)
+        return self._name_whole(frame) if scene == Scene.FOOD else View(scene)
+
+    def scene(self, colour: Colour) -> Scene:
+        """Only whether food is in view, at a fraction of the cost."""
+        return Scene.OTHER if gate.glance(colour) < gate.UNLIKELY else self._scene(colour)
 
     def look_whole(self, frame: Frame) -> View:
+        """The picture as one dish. It is outlined only if there is a way to measure it."""
+        view = self._name_whole(frame)
+        if view.items and (frame.camera != Camera() or frame.depth_m is not None):
+            sensing = Sensing(frame)
+            regions, coin = self._regions(frame, sensing)
+            if regions:
+                food = np.asarray(np.any([region.mask for region in regions], 0))
+                return _measured([replace(view.items[0], mask=food)], frame, sensing, coin)
+        return view
+
+    def _regions(self, frame: Frame, sensing: Sensing) -> tuple[list[Region], Ellipse | None]:
+        regions = sensing.fused(self._detector.find(frame.colour))
+        coin = find_coin(frame.colour) if frame.camera.coin_mm and regions else None
+        return without_coin(regions, coin) if coin else regions, coin
+
+    def _name_whole(self, frame: Frame) -> View:
         description = describe([frame.colour], QUICK_PATCHES)
         beliefs = self._namer.beliefs(description, WHOLE_PHOTO)
         settled = SETTLED_ON_MENU if self._namer.from_menu else SETTLED
@@ -152,6 +174,13 @@ class Recogniser:
     def _candidates(self, chances: Floats) -> tuple[tuple[str, float], ...]:
         best = np.argsort(-chances, kind="stable")[:CANDIDATES]
         return tuple((self._namer.names[column], float(chances[column])) for column in best)
+
+
+def _measured(items: Sequence[Item], frame: Frame, sensing: Sensing, coin: Ellipse | None) -> View:
+    masks = [item.mask for item in items]
+    readings = zip(items, sensing.measured(masks), strict=True)
+    measured = tuple(replace(item, **vars(reading)) for item, reading in readings)
+    return View(Scene.FOOD, measured, find_scale(frame, masks, coin))
 
 
 def _piece_allowance(piece: Mask, dish: Mask) -> float:

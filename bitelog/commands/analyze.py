@@ -1,22 +1,23 @@
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from datetime import UTC
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import typer
 
 from bitelog.commands.terminal import print_for_each
+from bitelog.portioning import Weighed
 from bitelog.recognition import Pipeline, Recognition, trained_folder
-from diary.records import Nutrients
+from diary.energy import energy_kcal
+from sensors.frames import Camera, Frame
 from sensors.pictures import read_frame, upright_size
 from vision.gate import Scene
-from vision.portions import method_of, portion
 from vision.quality import assess
 from vision.recogniser import SURE, Item
-
-NUTRIENTS = [field.name for field in fields(Nutrients)]
+from vision.scale import Method
 
 
 def run(
@@ -27,16 +28,33 @@ def run(
     examples: Path | None,
     whole: bool,
     model: Path | None,
+    references: Mapping[str, float],
 ) -> None:
-    recognition = Recognition(menu, examples, trained_folder(data, model))
+    recognition = Recognition(menu, examples, trained_folder(data, model), data)
     describe = json.dumps if as_json else _in_words
-    print_for_each(
-        photos, lambda path: describe(analyze(_pipeline(recognition, path), path, whole))
-    )
+
+    def line(path: Path) -> str:
+        frame = with_references(read_frame(path), references)
+        result = analyze(_pipeline(recognition, path), path, whole, frame)
+        if references and any(item["method"] == Method.USUAL_SERVING for item in result["items"]):
+            things = " or ".join(key.removesuffix("_mm") for key in references)
+            typer.echo(f"{path}: no {things} found, so amounts are usual servings.", err=True)
+        return describe(result)
+
+    print_for_each(photos, line)
 
 
-def analyze(pipeline: Pipeline, path: Path, whole: bool) -> dict[str, Any]:
-    frame = read_frame(path)
+def with_references(frame: Frame, references: Mapping[str, Any]) -> Frame:
+    """Sizes given on the command line outrank those in `camera.json`."""
+    if not references:
+        return frame
+    return replace(frame, camera=Camera(frame.camera.intrinsics, **references))
+
+
+def analyze(
+    pipeline: Pipeline, path: Path, whole: bool, frame: Frame | None = None
+) -> dict[str, Any]:
+    frame = frame or read_frame(path)
     view = (pipeline.recogniser.look_whole if whole else pipeline.recogniser.look)(frame)
     quality = assess(frame.colour, look_for_hand=view.scene == Scene.FOOD and not whole)
     scale = np.array(upright_size(path)) / frame.colour.shape[1::-1]
@@ -47,7 +65,10 @@ def analyze(pipeline: Pipeline, path: Path, whole: bool) -> dict[str, Any]:
         "quality": {
             k: _rounded(v, 2) for k, v in (asdict(quality) | {"score": quality.score}).items()
         },
-        "items": [_item(pipeline, item, scale) for item in view.items],
+        "items": [
+            _item(*pair, scale)
+            for pair in zip(view.items, pipeline.portioning.weigh(view), strict=True)
+        ],
     }
 
 
@@ -59,15 +80,12 @@ def _pipeline(recognition: Recognition, path: Path) -> Pipeline:
     return recognition.on(read_picture_time(path, UTC).date())
 
 
-def _item(pipeline: Pipeline, item: Item, scale: np.ndarray) -> dict[str, Any]:
+def _item(item: Item, weighed: Weighed, scale: np.ndarray) -> dict[str, Any]:
     def enlarged(points: Sequence[Sequence[int]]) -> list[list[int]]:
         return list(np.rint(np.array(points) * scale).astype(int).tolist())
 
-    food = pipeline.food(item)
-    mass_g, nutrients = None, {}
-    if food:
-        mass_g = portion(item.volume_ml, food.density_g_ml, food.serving_g).mass_g
-        nutrients = asdict(food.per_100g.scaled(mass_g / 100))
+    food, mass_g, nutrients = weighed.food, weighed.mass_g, weighed.nutrients.main_values()
+    kcal = None if nutrients["kcal"] is None else energy_kcal(nutrients["kcal"], mass_g)
     top_left, bottom_right = enlarged([item.box[:2], item.box[2:]])
     return {
         "name": item.name,
@@ -77,12 +95,15 @@ def _item(pipeline: Pipeline, item: Item, scale: np.ndarray) -> dict[str, Any]:
         "box": top_left + bottom_right,
         "outline": [enlarged(polygon) for polygon in item.outline],
         "volume_ml": _rounded(item.volume_ml, 1),
-        "mass_g": _rounded(mass_g, 1),
-        "method": food and method_of(item.volume_ml),
-        **{key: _rounded(nutrients.get(key), 1) for key in NUTRIENTS},
-        "nutrient_source": food and food.source,
-        "group": food and food.group,
-        "cooking_method": food and food.cooking_method,
+        "temperature_c": _rounded(item.temperature_c, 1),
+        "mass_g": round(mass_g.value, 1),
+        "mass_range_g": [round(mass_g.low, 1), round(mass_g.high, 1)],
+        "method": weighed.method,
+        **{key: _rounded(value, 1) for key, value in nutrients.items()},
+        "kcal_range": kcal and [round(kcal.low, 1), round(kcal.high, 1)],
+        "nutrient_source": food.source,
+        "group": food.group,
+        "cooking_method": food.cooking_method,
     }
 
 
@@ -95,8 +116,10 @@ def _in_words(result: dict[str, Any]) -> str:
     lines = [f"{result['file']}: {scenes[result['scene']]}"]
     for item in result["items"]:
         line = f"  {item['name']} ({item['confidence']:.0%}{'' if item['sure'] else ', not sure'})"
+        line += ": {:.0f} g ({:.0f} to {:.0f})".format(item["mass_g"], *item["mass_range_g"])
         if item["kcal"] is not None:
-            line += f": {item['mass_g']:.0f} g, {item['kcal']:.0f} kcal"
-            line += f" ({item['method'].replace('_', ' ')})"
-        lines.append(line)
+            line += ", {:.0f} kcal ({:.0f} to {:.0f})".format(item["kcal"], *item["kcal_range"])
+        if item["temperature_c"] is not None:
+            line += f", {item['temperature_c']:.0f} °C"
+        lines.append(f"{line}, from {item['method'].replace('_', ' ')}")
     return "\n".join(lines)

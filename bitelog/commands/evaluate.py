@@ -6,9 +6,12 @@ from typing import Any
 import typer
 from rich.progress import Progress
 
+from bitelog.commands import portions
 from bitelog.commands.analyze import analyze
 from bitelog.commands.terminal import progress_bars
-from bitelog.recognition import Recognition, known_names, trained_folder
+from bitelog.portioning import known_names
+from bitelog.recognition import Recognition, trained_folder
+from bitelog.weighed_plates import holds_weighed_plates, read_weighed_plates
 from diary.errors import DiaryError
 from diary.files import make_private_folder
 from diary.foods_menu import read_menu
@@ -33,15 +36,25 @@ def run(
 ) -> None:
     if cross_validate and (model or folds < 2):
         raise DiaryError("--cross-validate trains its own models: give no --model, and 2+ --folds.")
+    trained = None if cross_validate else trained_folder(data, model)
+    if trained:
+        typer.echo(f"Using {trained}. Pictures that it was trained on score too well.", err=True)
+    if holds_weighed_plates(labels):
+        plates = read_weighed_plates(labels, "test")
+        pipeline = Recognition(None, examples, trained, data).with_menu(
+            read_menu(menu) if menu else None
+        )
+        make_private_folder(out)
+        catalogue.prepare_all()
+        for path in portions.evaluate(pipeline, plates, out, folds if cross_validate else None):
+            typer.echo(path)
+        return
     truth = read_labelled(labels, name_field)
     if not (labelled := _names_in(truth)):
         raise DiaryError(f"No picture in {labels} has a labelled dish to score against.")
     names = read_menu(menu) if menu else labelled
     if cross_validate and len(truth) < 2:
         raise DiaryError(f"{labels} holds one picture. --cross-validate needs others to train on.")
-    trained = None if cross_validate else trained_folder(data, model)
-    if trained:
-        typer.echo(f"Using {trained}. Pictures that it was trained on score too well.", err=True)
     _warn_of_menu(names, labelled)
     parts = split_folds(truth, min(folds, len(truth)))
     make_private_folder(out)

@@ -26,7 +26,7 @@ def run(
 ) -> None:
     if data.resolve().is_relative_to(folder.resolve()):
         raise DiaryError(f"The data folder {data} lies inside the recording. Set --data elsewhere.")
-    recognition = Recognition(menu, examples, trained_folder(data, model))
+    recognition = Recognition(menu, examples, trained_folder(data, model), data)
     with Diary(data) as diary:
         if diary.simulated:
             raise DiaryError(f"{data} holds the demo. Name another folder with --data.")

@@ -2,8 +2,11 @@ from pathlib import Path
 
 import typer
 
+from bitelog.commands import portions
 from bitelog.commands.terminal import progress_bars
-from bitelog.recognition import TRAINED_FOLDER, known_names
+from bitelog.portioning import known_names
+from bitelog.recognition import TRAINED_FOLDER, Recognition
+from bitelog.weighed_plates import holds_weighed_plates, read_weighed_plates
 from diary.files import make_private_folder
 from diary.store import Diary
 from vision.labels.reader import read_labelled
@@ -12,7 +15,9 @@ from vision.training import study
 
 
 def run(data: Path, labels: Path, out: Path | None, name_field: str) -> None:
-    pictures = read_labelled(labels, name_field)
+    weighed = holds_weighed_plates(labels)
+    plates = read_weighed_plates(labels, "train") if weighed else []
+    pictures = [] if weighed else read_labelled(labels, name_field)
     if out is None:
         with Diary(data) as diary:
             folder = diary.folder / TRAINED_FOLDER
@@ -20,8 +25,11 @@ def run(data: Path, labels: Path, out: Path | None, name_field: str) -> None:
         folder = out
     make_private_folder(folder)
     catalogue.prepare_all()
-    with progress_bars() as progress:
-        written = study.fit(study.gather(pictures, progress), known_names(), folder, progress)
+    if weighed:
+        written = [portions.train(Recognition(trained=folder, data=data).on(None), plates, folder)]
+    else:
+        with progress_bars() as progress:
+            written = study.fit(study.gather(pictures, progress), known_names(), folder, progress)
     for path in written:
         typer.echo(path)
     if out is None:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from diary.foods import find_food
-from diary.records import Analysis, Candidate, Capture, CaptureState, Look, Sighting
+from diary.records import Amount, Analysis, Candidate, Capture, CaptureState, Look, Sighting
 from fusion.episodes import Rules
 from fusion.meals import fuse_sitting
 from tests.diary.builders import OUTLINE, at, bites
@@ -20,15 +20,17 @@ BITES = tuple(bites(*np.arange(0, 10.1, 0.25)))
 def sighting(dish, area, volume_ml=None, called=None):
     appearance = np.random.default_rng(zlib.crc32(dish.encode())).integers(-127, 127, 64, np.int8)
     name = called or dish
+    food = find_food(name)
+    mass_g = volume_ml and volume_ml * food.density_g_ml
     return Sighting(
         (Candidate(name, 0.8),),
         OUTLINE,
         area,
         volume_ml,
         appearance.tobytes(),
-        find_food(name),
-        None,
-        "usual_serving",
+        food,
+        mass_g and Amount(mass_g, mass_g / 1.3, mass_g * 1.3),
+        "depth" if volume_ml else "usual_serving",
         None,
     )
 
