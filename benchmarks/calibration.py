@@ -16,11 +16,12 @@ from sensors.map_fit import rms_distance
 from sensors.mug_finder import find_hot_mug
 from sensors.pictures import encode_frame, pictures_in, read_raw_pair
 from sensors.registration import Matrix, Registration, mapped, resizing
-from sensors.simulation.mug import COLOUR_SIZE, MugRig, render_mug_tour
+from sensors.simulation.mug import COLOUR_SIZE, MUG_HEIGHT_MM, MugRig, render_mug_tour
 
-FIRST_SEED = 1000  # the method was developed on lower seeds
+FIRST_SEED = 1000  # the finders and the fit were developed on lower seeds
 PLACES = 12
 FOOD_MM = 20
+DISTANCES_MM = (400, 600, 900)
 # What each row fixes of the rig, and of the tour.
 CASES: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "32 x 24": ({"thermal_size": (32, 24)}, {}),
@@ -30,6 +31,7 @@ CASES: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "lenses 60 mm apart": ({"baseline_mm": 60}, {}),
     "45 degrees from overhead": ({"tilt_deg": 45}, {}),
     "45 degrees, mug half full": ({"tilt_deg": 45}, {"full": 0.5}),
+    "mug half full": ({}, {"full": 0.5}),
     "a hand in every picture": ({}, {"hands": 1}),
 }
 
@@ -80,6 +82,15 @@ def report_simulated(rigs: int) -> None:
         row(name, f"{len(results)} of {rigs}", int(warned.sum()), *figures)
 
 
+def report_parallax() -> None:
+    """What remains of a map that is exact at half the mug's height."""
+    row("Lenses apart", *(f"{mm} mm away, px" for mm in DISTANCES_MM))
+    for baseline_mm in (10, 25, 60):
+        rigs = [MugRig(baseline_mm=baseline_mm, distance_mm=mm) for mm in DISTANCES_MM]
+        errors_px = [true_error_px(rig, rig.true_map(MUG_HEIGHT_MM / 2)) for rig in rigs]
+        row(f"{baseline_mm} mm", *(f"{px:.1f}" for px in errors_px))
+
+
 def report_speed() -> None:
     cv2.setNumThreads(1)
     for size in ((32, 24), (160, 120), (640, 480)):
@@ -105,6 +116,7 @@ if __name__ == "__main__":
     parser.add_argument("--real", type=Path, metavar="FOLDER", help="the real thermal frames")
     arguments = parser.parse_args()
     report_simulated(arguments.rigs)
+    report_parallax()
     report_speed()
     if arguments.real:
         report_real(arguments.real)

@@ -26,8 +26,8 @@ _MIN_AGREEING = 2 / 3
 _SAME_PLACE, _TOLERANCE, _MAX_ERROR = 0.5, 0.35, 0.2
 # Standard deviations of the places, as shares of the short side of the view both cameras have:
 _MIN_SPREAD, _MIN_BREADTH = 0.15, 0.08
-_SIZES_AGREE = (0.85, 1.15)
-_SIZES_CONTRADICT = (0.5, 1.6)
+# The hot patch's width over the mug's:
+_SIZES_AGREE, _SIZES_USABLE = (0.9, 1.12), (0.8, 1.3)
 
 _MOVE_IT = "stand the mug in about 12 places, out to the corners of the view both cameras share"
 _STAND_OUT = (
@@ -83,7 +83,9 @@ def calibrate(pairs: Mapping[str, RawPair], left_out: dict[str, str]) -> Calibra
     matrix = tuple(
         tuple(float(f"{value:.8g}") for value in row) for row in to_thermal / to_thermal[2, 2] + 0
     )
-    size_ratio = float(np.median([hot[name].radius for name in mugs] * scales / radii))
+    # A pixel of blur shrinks an outline that is only a few pixels across.
+    hot_radii = np.hypot([hot[name].radius for name in mugs], 1)
+    size_ratio = float(np.median(hot_radii * scales / radii))
     return Calibration(
         Registration(example.colour_size, example.thermal_size, matrix),
         model,
@@ -195,9 +197,9 @@ def _check_spread(places: Points, side: float) -> None:
 def _check_outlines(size_ratio: float) -> tuple[str, ...]:
     """Outlines of different parts of the mug shift every place alike, unseen by the fit."""
     finding = f"the hot patch is {size_ratio:.0%} as wide as the mug found in colour"
-    advice = "fill it to the brim, and use one whose colour stands out from the table"
-    if not _SIZES_CONTRADICT[0] < size_ratio < _SIZES_CONTRADICT[1]:
-        raise CalibrationError(f"{finding}, so they are not one thing; {advice}")
+    advice = "fill it to the brim, keep it hot, and use one whose colour stands out from the table"
+    if not _SIZES_USABLE[0] < size_ratio < _SIZES_USABLE[1]:
+        raise CalibrationError(f"{finding}, so their middles differ; {advice}")
     if not _SIZES_AGREE[0] < size_ratio < _SIZES_AGREE[1]:
         return (f"{finding}, so the true error may be larger; {advice}",)
     return ()

@@ -14,9 +14,15 @@ from sensors.pictures import (
     read_raw_pair,
 )
 
+_MAX_PICTURES = 300  # all are held in memory
+
 
 def run(folder: Path, out: Path | None) -> None:
     pictures = pictures_in(folder)
+    if len(pictures) > _MAX_PICTURES:
+        raise UnreadableFileError(
+            folder, f"{len(pictures)} pictures are too many; keep one for each place of the mug"
+        )
     current = folder_camera_file(folder)
     out = out or current
     if not out.parent.is_dir():
@@ -60,5 +66,5 @@ def _report(calibration: Calibration, pictures: int) -> str:
         f"Held-out error (RMS): {calibration.error_colour_px:.1f} colour pixels, "
         f"{calibration.error_thermal_px:.2f} thermal pixels; "
         f"worst place {calibration.worst_colour_px:.1f} colour pixels.\n"
-        "That is at the mug's height. Food lies lower, so parallax adds to it."
+        "Expect more on food: this leaves out parallax, and any shift that all the places share."
     )
