@@ -60,6 +60,7 @@ MENUS: dict[str, tuple[str, ...]] = {
 }
 
 _MARGIN_MM = 80  # holds the longest shadow
+_ARM_MM = 130  # takes an arm out of the picture
 _LAPTOP_MM = 70  # as much of it as is surely in view
 
 
@@ -75,10 +76,12 @@ def render_meal(
     left: float | Sequence[float] = 1.0,
     tilt_deg: float = 0.0,
     hazards: Hazards = _NO_HAZARDS,
+    take: int = 0,
 ) -> RenderedScene:
     """Lay a table with `foods`, of which the share `left` remains (one for all, or one each).
 
     The same foods and seed give the same table, layout and light at every `left` and tilt.
+    Each `take` has its own noise and holes in depth and heat.
     """
     shares = _check_order(foods, left)
     recipes = [RECIPES[name] for name in foods]
@@ -86,7 +89,8 @@ def render_meal(
     settings = _choose_vessels(rng, recipes)
     centres_mm, half_mm = _arrange(rng, [setting.vessel.radius_mm for setting in settings])
     half_mm[0] += _LAPTOP_MM * hazards.laptop
-    table = Relief(rng, half_mm[0] + _MARGIN_MM, half_mm[1] + _MARGIN_MM)
+    arm_mm = _ARM_MM * hazards.hand
+    table = Relief(rng, half_mm[0] + _MARGIN_MM, half_mm[1] + _MARGIN_MM + arm_mm)
     labels, above_room_c = np.zeros_like(table.height_mm), np.zeros_like(table.height_mm)
     volumes_ml: dict[int, float] = {}
     # A generator of its own leaves the seed's table and light as they are.
@@ -124,7 +128,7 @@ def render_meal(
     seen = view.sample(labels, smooth=False)
     kinds = {index: setting.vessel.kind for setting in settings for index in setting.foods}
     return RenderedScene(
-        record(rng, table, above_room_c, view, seen > 0),
+        record(rng, table, above_room_c, view, seen > 0, take),
         tuple(
             RenderedFood(name, seen == index + 1, volumes_ml[index], kinds[index])
             for index, name in enumerate(foods)

@@ -18,9 +18,13 @@ _UNREAD_ON_GLAZE, _UNREAD_ON_STEEL = 0.045, 0.34
 _UNREAD_ELSEWHERE = (0.14, 0.42)
 
 
-def record(rng: Generator, scene: Relief, above_room_c: Field, view: View, food: Mask) -> Frame:
+def record(
+    rng: Generator, scene: Relief, above_room_c: Field, view: View, food: Mask, take: int = 0
+) -> Frame:
+    colour = photograph(rng, scene, view)
+    rng = np.random.default_rng([int(rng.integers(2**32)), take])
     return Frame(
-        colour=photograph(rng, scene, view),
+        colour=colour,
         depth_m=_stereo_depth_m(rng, view, food),
         thermal_c=_thermal_c(rng, view.sample(above_room_c)),
         camera=Camera(INTRINSICS),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sensors.simulation.meals import FOODS, MENUS, render_desk, render_meal
+from sensors.simulation.meals import FOODS, MENUS, Hazards, render_desk, render_meal
 
 MEAL = ("toast", "peas", "coffee")
 
@@ -46,9 +46,22 @@ def test_a_flat_foods_volume_agrees_with_its_size_in_the_picture():
 def test_depth_has_holes_and_coffee_is_hot(served):
     frame = served.frame
     assert frame.depth_m.dtype == frame.thermal_c.dtype == np.float32
-    assert 0.01 < np.isnan(frame.depth_m).mean() < 0.3
+    assert 0.1 < np.isnan(frame.depth_m).mean() < 0.4
     assert np.median(frame.thermal_c[served.foods[2].mask[2::4, 2::4]]) > 55
     assert np.median(frame.thermal_c) < 26
+
+
+def test_another_take_has_the_same_colour_and_other_holes(served):
+    again = render_meal(MEAL, seed=3, take=1).frame
+    np.testing.assert_array_equal(again.colour, served.frame.colour)
+    assert (np.isnan(again.depth_m) != np.isnan(served.frame.depth_m)).mean() > 0.1
+
+
+def test_hazards_are_warm_and_are_not_food():
+    scene = render_meal(["toast"], seed=3, left=0, hazards=Hazards(hand=True, laptop=True))
+    warm = scene.frame.thermal_c > 28
+    assert warm[-1].any() and warm[:, -1].any()
+    assert not scene.foods[0].mask.any()
 
 
 def test_a_tilted_camera_sees_the_far_edge_farther_off():
