@@ -103,7 +103,7 @@ class Pipeline:
 
     def glance(self, frame: Frame, quality: float) -> Analysis:
         """Says whether food is in view, and names none. It cannot vouch for an empty plate."""
-        scene = self.recogniser.scene(frame.colour)
+        scene = self.recogniser.scene(frame)
         return Analysis(scene if scene == Scene.FOOD else Scene.OTHER, quality, (), self._version)
 
     @cached_property

@@ -86,8 +86,8 @@ def eaten_of(
         return Eaten(Amount(serving.total, gone.low, serving.total), leftovers_seen=True)
     since = track.glimpses[0] if by_level and last.method != Method.DEPTH else last
     bites = len(progress.gesture_times) * (1 - progress.at(since.at))
-    more = left.value * min(bites * GRAMS_A_BITE / max(meal_g, 1), USUAL_SHARE)
-    share = Amount(min(gone.value + more, serving.total), gone.low + more / 3, serving.total)
+    more = (serving.total - gone.value) * min(bites * GRAMS_A_BITE / max(meal_g, 1), USUAL_SHARE)
+    share = Amount(gone.value + more, gone.low + more / 3, serving.total)
     return Eaten(share, leftovers_seen=False)
 
 

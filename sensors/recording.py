@@ -12,11 +12,10 @@ from pathlib import Path
 
 from sensors.errors import UnreadableFileError
 from sensors.picture_time import read_picture_time, settle_times
-from sensors.pictures import DEPTH_SUFFIX, THERMAL_SUFFIX
+from sensors.pictures import DEPTH_SUFFIX, PICTURE_SUFFIXES, THERMAL_SUFFIX
 
 TOP_RIG = "camera"
 
-_PICTURES = {".jpg", ".jpeg", ".png", ".heic", ".heif", ".webp"}
 _TABLES = {".csv", ".tsv"}
 _CLUTTER = {"", ".aae", ".db", ".docx", ".html", ".ini", ".json", ".lnk", ".log", ".md", ".pdf"}
 _CLUTTER |= {".py", ".rst", ".rtf", ".thm", ".toml", ".txt", ".xml", ".xmp", ".yaml", ".yml"}
@@ -58,7 +57,7 @@ def scan_recording(folder: Path, zone: tzinfo) -> Recording:
         try:
             if path.name.lower().endswith((DEPTH_SUFFIX, THERMAL_SUFFIX)):
                 sidecars.append(path)
-            elif suffix in _PICTURES:
+            elif suffix in PICTURE_SUFFIXES:
                 picture_stems.add(path.with_suffix(""))
                 times_by_rig[_rig(path, folder)][path] = read_picture_time(path, zone)
             elif suffix in _TABLES or (suffix == ".txt" and _holds_samples(path)):

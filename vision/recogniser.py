@@ -78,7 +78,7 @@ class Recogniser:
         """`empty` is an earlier frame from the same rig that showed tableware and no food."""
         colour = frame.colour
         likeness = gate.glance(colour)
-        if likeness < gate.UNLIKELY:
+        if likeness < gate.UNLIKELY and not _faces_a_table(frame):
             return View(Scene.OTHER)
         scene = None if likeness > gate.LIKELY else self._scene(colour)
         if scene == Scene.OTHER:
@@ -95,14 +95,16 @@ class Recogniser:
         # Food that the detector cannot outline, such as a close-up, is still food.
         return self._name_whole(frame) if scene == Scene.FOOD else View(scene)
 
-    def scene(self, colour: Colour) -> Scene:
+    def scene(self, frame: Frame) -> Scene:
         """Only whether food is in view, at a fraction of the cost."""
-        return Scene.OTHER if gate.glance(colour) < gate.UNLIKELY else self._scene(colour)
+        if _faces_a_table(frame) or gate.glance(frame.colour) >= gate.UNLIKELY:
+            return self._scene(frame.colour)
+        return Scene.OTHER
 
     def look_whole(self, frame: Frame) -> View:
         """The picture as one dish. It is outlined only if there is a way to measure it."""
         view = self._name_whole(frame)
-        if view.items and (frame.camera != Camera() or frame.depth_m is not None):
+        if view.items and _faces_a_table(frame):
             sensing = Sensing(frame)
             regions, coin = self._regions(frame, sensing)
             if regions:
@@ -174,6 +176,12 @@ class Recogniser:
     def _candidates(self, chances: Floats) -> tuple[tuple[str, float], ...]:
         best = np.argsort(-chances, kind="stable")[:CANDIDATES]
         return tuple((self._namer.names[column], float(chances[column])) for column in best)
+
+
+def _faces_a_table(frame: Frame) -> bool:
+    """A rig set up to measure gets more than a thumbnail's glance, which can miss a few olives."""
+    told_sizes = replace(frame.camera, intrinsics=None) != Camera()
+    return told_sizes or frame.depth_m is not None or frame.thermal_c is not None
 
 
 def _measured(items: Sequence[Item], frame: Frame, sensing: Sensing, coin: Ellipse | None) -> View:

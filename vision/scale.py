@@ -20,6 +20,7 @@ PLATE_FLOOR_MM, PLATE_RIM_MM = 8, 20  # above the table
 COIN_SHARES, PLATE_SHARES = (0.02, 0.25), (0.15, 1.3)  # of the picture's long side
 COIN_SUPPORT, PLATE_SUPPORT = 0.55, 0.5
 MOST_COINS, COIN_PATCHES = 8, 6
+COIN_MARGIN = 1.8  # logits; a screw head taken for the coin would spoil every mass
 OVERHEAD = 0.85  # a rounder outline than this owes as much to its shadow as to tilt
 SEARCH_PX = 900
 
@@ -78,7 +79,9 @@ def find_coin(colour: Colour) -> Ellipse | None:
     for ellipse in rounds[:MOST_COINS]:
         side = round(1.5 * ellipse.long_px)
         crop = np.asarray(cv2.getRectSubPix(colour, (side, side), (ellipse.x, ellipse.y)), np.uint8)
-        if (words @ describe([crop], COIN_PATCHES).siglip[0]).argmax() < len(phrases.COINS):
+        logits = text.SCALE * words @ describe([crop], COIN_PATCHES).siglip[0]
+        coin, other = np.split(logits, [len(phrases.COINS)])
+        if coin.max() > other.max() + COIN_MARGIN:
             return ellipse
     return None
 

@@ -6,6 +6,8 @@ from uuid import uuid4
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from diary.foods import find_food
 from diary.records import Amount, Analysis, Candidate, Capture, CaptureState, Look, Sighting
@@ -118,3 +120,87 @@ def test_a_piece_that_comes_off_a_dish_is_still_that_dish():
     looks += [look(minute, piece, steak=0.03) for minute in range(5, 11)]
     (steak,) = dishes(looks).values()
     assert eaten_share(steak) == pytest.approx(0.5)
+
+
+def test_a_second_helping_adds_to_what_was_served_and_eaten():
+    areas = [0.2, 0.15, 0.1, 0.05, 0.05, 0.2, 0.2, 0.15, 0.1, 0.05, 0.05]
+    looks = [look(-0.5, rice=0.2)] + [look(m + 0.1, rice=area) for m, area in enumerate(areas)]
+    rice, serving_g = dishes(looks)["rice"], find_food("rice").serving_g
+    assert rice.helpings == 2
+    assert rice.served_g.value == pytest.approx(1.75 * serving_g)
+    assert rice.eaten_g.value == pytest.approx(1.5 * serving_g)
+
+
+def test_one_look_that_joins_two_dishes_is_no_second_helping():
+    areas = [0.2, 0.15, 0.1, 0.05, 0.05, 0.2, 0.05, 0.05, 0.05, 0.05, 0.05]
+    assert dishes(look(m, rice=area) for m, area in enumerate(areas))["rice"].helpings == 1
+
+
+def test_a_late_dish_is_measured_from_when_it_arrives():
+    looks = [look(minute, rice=0.1) for minute in range(5)]
+    looks += [look(m, rice=0.1, apple=area) for m, area in ((5, 0.08), (8, 0.05), (10.2, 0.02))]
+    assert eaten_share(dishes(looks)["apple"]) == pytest.approx(0.75)
+
+
+def placed(dish, area, x, y, side=120, **more):
+    outline = (((x, y), (x + side, y), (x + side, y + side), (x, y + side)),)
+    return replace(sighting(dish, area, **more), outline=outline)
+
+
+def test_a_moved_plate_is_the_same_dish():
+    looks = [look(m, placed("rice", 0.1 - 0.005 * m, 40 * m, 300)) for m in range(11)]
+    assert list(dishes(looks)) == ["rice"]
+
+
+def test_a_plate_across_the_table_is_someone_elses_but_a_far_glass_is_not():
+    def table(m):
+        near = placed("rice", 0.1 - 0.005 * m, 260, 340), placed("bread", 0.03, 400, 340, 80)
+        far = placed("pizza", 0.05 - 0.004 * m, 60, 10, 80), placed("milk", 0.02, 520, 20, 50)
+        return look(m, *near, *far)
+
+    found = dishes(map(table, range(11)))
+    assert [name for name, dish in found.items() if dish.someone_elses] == ["pizza"]
+    assert found["pizza"].eaten_g.value == found["pizza"].nutrients.kcal == 0
+    assert found["pizza"].eaten_g.high > 0
+
+
+def test_what_was_seen_to_go_counts_though_the_leftovers_were_not():
+    looks = [look(m, rice=0.2 - 0.02 * m, bread=0.05) for m in np.arange(0, 8.6, 0.5)]
+    found = dishes(looks)
+    assert not found["rice"].leftovers_seen
+    assert eaten_share(found["rice"]) > 0.8 > 0.7 > eaten_share(found["bread"])
+
+
+def test_a_cup_that_looks_the_same_from_above_is_not_called_untouched():
+    milk = dishes(look(minute, milk=0.02) for minute in range(11))["milk"]
+    assert not milk.leftovers_seen
+    assert milk.drunk_ml > 100
+
+
+def test_a_level_from_depth_gives_the_fluid_drunk():
+    levels = ((-0.2, 250), (5, 180), (10.2, 50))
+    milk = dishes(look(m, sighting("milk", 0.02, ml)) for m, ml in levels)["milk"]
+    assert milk.leftovers_seen
+    assert milk.drunk_ml == pytest.approx(200)
+
+
+def test_with_a_coin_a_camera_that_backs_away_eats_nothing():
+    def by_coin(area):
+        return replace(sighting("rice", area), method="coin", mass_g=Amount(150, 100, 225))
+
+    rice = dishes(look(m, by_coin(0.2 - 0.015 * m)) for m in range(11))["rice"]
+    assert (rice.method, rice.served_g.value, rice.eaten_g.value) == ("coin", 150, 0)
+
+
+@given(
+    st.lists(
+        st.tuples(st.floats(-1, 11), st.floats(0.001, 0.5), st.none() | st.floats(0, 500)),
+        min_size=3,
+        max_size=20,
+    )
+)
+def test_eaten_lies_within_its_range_and_never_exceeds_what_was_served(seen):
+    looks = [look(minute, sighting("rice", area, ml)) for minute, area, ml in seen]
+    for rice in dishes([*looks, look(2, rice=0.1), look(8, rice=0.1)]).values():
+        assert 0 <= rice.eaten_g.low <= rice.eaten_g.value <= rice.eaten_g.high
+        assert rice.eaten_g.value <= rice.served_g.value * (1 + 1e-9)
