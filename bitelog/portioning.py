@@ -14,7 +14,7 @@ from diary.records import (
     FurtherNutrient,
     Nutrients,
 )
-from diary.shapes import ONE_PIECE_GROUPS, ROUND_G_ML
+from diary.shapes import LIGHTEST_SOLID_G_ML, ONE_PIECE_GROUPS, ROUND_G_ML, SOLID_PIECE_GROUPS
 from vision.bulk import FoodFacts
 from vision.corrections import Correction
 from vision.naming import nearest_name
@@ -131,4 +131,5 @@ def _facts(food: Food) -> FoodFacts:
         kcal_g=(food.per_100g.kcal or 0) / 100,
         round_g_ml=ROUND_G_ML.get(food.name),
         one_piece=food.group in ONE_PIECE_GROUPS,
+        solid_pieces=food.group in SOLID_PIECE_GROUPS and food.density_g_ml >= LIGHTEST_SOLID_G_ML,
     )

@@ -1,6 +1,8 @@
 """Which foods come as one piece, so that an outline gives their volume. Model-labelled."""
 
 ONE_PIECE_GROUPS = frozenset(("bread", "sandwich", "sweet", "drink"))
+# Lighter foods of these groups are leaves and florets.
+SOLID_PIECE_GROUPS, LIGHTEST_SOLID_G_ML = ("fruit", "vegetable", "potato and starchy root"), 0.55
 # Served whole and about as thick as wide: the density of the solid, in g/mL.
 ROUND_G_ML = {
     name: density

@@ -30,6 +30,7 @@ class FoodFacts:
     kcal_g: float
     round_g_ml: float | None = None  # of the solid, if it is served whole and as thick as wide
     one_piece: bool = False  # a loaf, a cake or a cup, not a heap
+    solid_pieces: bool = False  # such as berries or potatoes, each about as dense as water
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 
 from vision.bulk import Bulk, Bulks, Doubles, FoodFacts
 from vision.corrections import SHIPPED_CORRECTION, Correction, Servings
-from vision.recogniser import View
-from vision.scale import Method
+from vision.recogniser import Item, View
+from vision.scale import Method, Scale
 
 # A range runs from the mass divided by this to the mass times it. See docs/portions.md.
 SPREAD = {
@@ -20,6 +20,7 @@ SPREAD = {
     Method.PLATE: 1.5,
     Method.USUAL_SERVING: 2.2,
 }
+BALL_IN_COLUMN = 0.8  # the share that a ball fills of the space beneath its top
 CERTAIN = 0.8  # a name this sure keeps its own table row
 BLENDED_FOODS = 12
 TILTS = np.linspace(-1.5, 1.5, 61)
@@ -62,7 +63,7 @@ class Portions:
         methods = [_method(view, item.volume_ml) for item in view.items]
         if view.scale is None:
             return [
-                Portion(_plain_g(name, item.volume_ml), SPREAD[method], method)
+                Portion(_plain_g(item, name.facts, None), SPREAD[method], method)
                 for name, item, method in zip(names, view.items, methods, strict=True)
             ]
         bulks, servings = self.estimated(view, names)
@@ -107,7 +108,7 @@ class Portions:
         servings = self._shipped.applied(servings)
         for index, (item, name) in enumerate(zip(view.items, names, strict=True)):
             if item.volume_ml is not None:
-                servings.mass_g[index] = _plain_g(name, item.volume_ml)
+                servings.mass_g[index] = _plain_g(item, name.facts, view.scale)
                 servings.kcal[index] = servings.mass_g[index] * name.facts.kcal_g
         return bulks, replace(servings, openness=np.ones(len(bulks)))
 
@@ -135,5 +136,14 @@ def _method(view: View, volume_ml: float | None) -> Method:
     return view.scale.method if view.scale else Method.USUAL_SERVING
 
 
-def _plain_g(name: Named, volume_ml: float | None) -> float:
-    return name.facts.serving_g if volume_ml is None else volume_ml * name.facts.density_g_ml
+def _plain_g(item: Item, facts: FoodFacts, scale: Scale | None) -> float:
+    if item.volume_ml is None:
+        return facts.serving_g
+    density_g_ml = facts.density_g_ml
+    if facts.solid_pieces and scale:
+        # Depth sees the gaps in a single layer, but not the air inside a heap.
+        area_mm2 = int(item.mask.sum()) * (scale.distance_mm / scale.focal_px) ** 2
+        layers = 1000 * item.volume_ml / area_mm2 / facts.thickness_mm
+        one_layer_g_ml = max(BALL_IN_COLUMN, density_g_ml)
+        density_g_ml = float(np.interp(layers, (1, 3), (one_layer_g_ml, density_g_ml)))
+    return item.volume_ml * density_g_ml
