@@ -87,7 +87,7 @@ def summary(errors: Sequence[float]) -> str:
 
 def report_real(folder: Path) -> None:
     dishes = [
-        ("nutrition5k", entry["dish_id"], 617, entry)
+        ("nutrition5k", entry["dish"], 617, entry)
         for entry in labels(folder / "nutrition5k")
         if entry["depth_unit_m"]
     ]

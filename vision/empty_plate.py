@@ -13,6 +13,7 @@ from vision.table import Table
 _COMPARED_MM = 60.0  # from the food: far enough to take in a rim
 _MIN_COMPARED = 50
 _MOST_CHANGED = 0.05
+_FLOOR_REACH = 0.6  # of a vessel's radius
 _CELL_MM = 4.0
 
 
@@ -42,6 +43,11 @@ def with_seen_floor(
     floor = table.place(empty.sparse_points(near))
     vessel = support.vessel
     if vessel and not vessel.is_plate:
+        if (
+            np.percentile(vessel.outline.reach_mm(floor), 1)
+            > _FLOOR_REACH * vessel.outline.radius_mm
+        ):
+            return support  # the near wall hid the floor then too
         # One profile all round also covers the floor behind the near wall.
         reaches_mm, heights_mm = profile_of(vessel.outline, floor, float(vessel.heights_mm[-1]))
         return replace(

@@ -13,6 +13,7 @@ from vision.rasters import Floats, Window, disc, floats, resized, smoothed
 from vision.table import Table
 
 _LEAST_RISE_MM = 2.0
+_STEP_SHARE = 0.35  # under a half, since a tilted camera sees the sides of food
 _LIP_MM = 4.0
 _SPILL = 0.02  # of a mask, over its bowl's lip
 
@@ -63,7 +64,9 @@ class Heights:
         rise_mm = np.full(read.shape, np.nan, np.float32)
         rise_mm[read] = points[:, 2] - footing.support.height_mm(points)
         rise_mm = smoothed(rise_mm, 0.6)
-        # The camera blurs a step, whose true edge is then halfway up.
-        threshold_mm = np.maximum(least_mm, 0.5 * cv2.dilate(np.nan_to_num(rise_mm), disc(2)))
+        # The camera blurs a step, whose true edge is then part of the way up.
+        threshold_mm = np.maximum(
+            least_mm, _STEP_SHARE * cv2.dilate(np.nan_to_num(rise_mm), disc(2))
+        )
         vote = np.nan_to_num(rise_mm / threshold_mm - 1).clip(-1, 1)
         return floats(vote * min(footing.rise_mm / least_mm - 1, 1))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from sensors.frames import Colour, Mask
 from vision.heaps import LEAST_HEAP_MM
@@ -29,7 +30,9 @@ _SURE = 0.75
 _GRID_CELLS = 320 * 240
 _REACH_PX = 14
 _DETECTOR_SLACK_PX = 3.0
-_COLOUR_WEIGHT, _DEPTH_WEIGHT, _HEAT_WEIGHT = 1.5, 2.0, 2.5
+_COLOUR_WEIGHT, _DEPTH_WEIGHT, _HEAT_WEIGHT = 1.5, 2.5, 2.5
+_REGROWTH = 1.15
+_FADE_PX = 14.0  # this far from a seed's edge, its vote has grown by 1
 _NO = -3.0
 
 
@@ -73,10 +76,41 @@ def fuse(
     if not seeds:
         return []
 
+    margins, voters = _voted(seeds, hands, looks, heights, heat_views)
+    grown = [
+        replace(seed, mask=margin > 0) if (margin > 0).any() else seed
+        for seed, margin in zip(seeds, margins, strict=True)
+    ]
+    # Food left out of a seed was taken for plate, and spoilt the votes on the rest.
+    if any(
+        new.mask.sum() > _REGROWTH * old.mask.sum() for new, old in zip(grown, seeds, strict=True)
+    ):
+        again, recount = _voted(grown, hands, looks, heights, heat_views)
+        margins[recount > 0], voters = again[recount > 0], np.maximum(voters, recount)
+
+    fused = []
+    best = margins.max(axis=0)
+    for seed, margin, count in zip(seeds, margins, voters, strict=True):
+        mask = resized(np.where(margin < best, -np.abs(margin), margin), colour.shape) > 0
+        if seed.region:
+            fused.append(replace(seed.region, mask=mask) if mask.any() else seed.region)
+        elif mask.any():
+            fused.append(Region(mask, TWO_SENSORS if count == 2 else ONE_SENSOR))
+    return fused
+
+
+def _voted(
+    seeds: Sequence[_Seed],
+    hands: Mask,
+    looks: Looks,
+    heights: Heights | None,
+    heat_views: Sequence[Heat],
+) -> tuple[Floats, NDArray[np.intp]]:
+    """For each seed, a map that is above 0 on its food, and how many sensors had a say."""
     footings = heights.footings([seed.mask for seed in seeds]) if heights else [None] * len(seeds)
     taken = _union(seeds, hands)
     margins = np.full((len(seeds), *looks.shape), _NO, np.float32)
-    voters = [0] * len(seeds)
+    voters = np.zeros(len(seeds), np.intp)
     for index, (seed, footing) in enumerate(zip(seeds, footings, strict=True)):
         # A high stretch of rim is an island too, until the vessel's shape is known.
         if seed.is_heap and not (footing and footing.rise_mm > LEAST_HEAP_MM):
@@ -93,16 +127,7 @@ def fuse(
         if votes or seed.is_heap:
             margins[index][window] = _margin(ours, others, floats(sum(votes)), looks, window)
             voters[index] = len(votes)
-
-    fused = []
-    best = margins.max(axis=0)
-    for seed, margin, count in zip(seeds, margins, voters, strict=True):
-        mask = resized(np.where(margin < best, -np.abs(margin), margin), colour.shape) > 0
-        if seed.region:
-            fused.append(replace(seed.region, mask=mask) if mask.any() else seed.region)
-        elif mask.any():
-            fused.append(Region(mask, TWO_SENSORS if count == 2 else ONE_SENSOR))
-    return fused
+    return floats(np.where(margins < margins.max(axis=0), -np.abs(margins), margins)), voters
 
 
 def _is_food(spot: Mask, heat: Heat, looks: Looks) -> bool:
@@ -126,7 +151,8 @@ def _margin(seed: Mask, others: Mask, sensed: Floats, looks: Looks, window: Wind
     """Above 0 on the food. The seed has a vote too, which counts for more away from its edge."""
     outside_px = distance_to(seed)
     inset_px = distance_to(~seed) - outside_px
-    margin = (inset_px / _DETECTOR_SLACK_PX).clip(-1, 1) + inset_px.clip(max=_REACH_PX) / 8 + sensed
+    margin = (inset_px / _DETECTOR_SLACK_PX).clip(-1, 1) + inset_px.clip(max=_REACH_PX) / _FADE_PX
+    margin += sensed
     plate = (margin < 0) & (outside_px < 8) & ~others & ~seed
     margin += _COLOUR_WEIGHT * looks.vote((margin > 0) & seed, plate, window)
     margin = floats(cv2.GaussianBlur(margin, (0, 0), 0.7))

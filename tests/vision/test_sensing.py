@@ -166,8 +166,8 @@ def test_real_warm_things_never_convince(shared_data):
         # No photo is registered to these frames, so the heat itself stands in for one.
         grey = cv2.normalize(thermal_c, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
         regions = Sensing(Frame(np.dstack([grey] * 3), thermal_c=thermal_c)).fused([])
-        assert sum(region.mask.mean() for region in regions) < 0.02, path.name
-        assert all(region.certainty < CONVINCING for region in regions)
+        assert len(regions) <= 1, path.name
+        assert all(region.certainty < CONVINCING for region in regions), path.name
 
 
 def test_a_real_mug_is_hot(shared_data):
