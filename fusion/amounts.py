@@ -3,11 +3,13 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import pairwise
 from statistics import median
 
 from diary.records import Amount, Food, Look
+from fusion.episodes import Rules
 from fusion.tracks import Glimpse, Track
 from vision.gate import Scene
 from vision.portions import SPREAD
@@ -50,7 +52,23 @@ class Eaten:
     leftovers_seen: bool
 
 
-def serving_of(track: Track, food: Food | None, progress: Progress) -> Serving:
+def course_of(track: Track, looks: Sequence[Look], meal: Progress, rules: Rules) -> Progress:
+    """The bites that can have come from it: not those before it came, nor a later course's."""
+    rig, first, last = track.rig, track.glimpses[0].at, track.glimpses[-1].at
+    views = [look.capture.taken_at for look in looks if _shows_the_place(look, rig)]
+    times = meal.gesture_times
+    if absent := [at for at in views if at < first]:
+        since = times[bisect_right(times, absent[-1]) :]
+        times = since if len(since) >= rules.least_gestures else times
+    for count, (before, after) in enumerate(pairwise(times), 1):
+        if after - before >= rules.gesture_gap and last < after <= max(views, default=last):
+            return Progress(times[:count])
+    return Progress(times)
+
+
+def serving_of(
+    track: Track, food: Food | None, looks: Sequence[Look], progress: Progress
+) -> Serving:
     first = progress.at(track.glimpses[0].at)
     timely = {g.method for g in track.glimpses if progress.at(g.at) <= first + 2 * AS_SERVED}
     method = next(method for method in Method if method in timely)
@@ -58,7 +76,8 @@ def serving_of(track: Track, food: Food | None, progress: Progress) -> Serving:
     before = [g for g in glimpses if progress.at(g.at) == 0]
     start = progress.at(glimpses[0].at)
     glimpses = before or [g for g in glimpses if progress.at(g.at) <= start + AS_SERVED]
-    return Serving(glimpses, method, _mass_g(glimpses, method, food), _refills(track, glimpses))
+    refills = _refills(track, glimpses, looks)
+    return Serving(glimpses, method, _mass_g(glimpses, method, food), refills)
 
 
 def eaten_of(
@@ -74,20 +93,27 @@ def eaten_of(
     after = [g for g in late if progress.at(g.at) == 1]
     last = track.glimpses[-1]
     by_level = food is not None and food.group in LEVEL_GROUPS
+    left = _share_left(serving, track, [last], progress) or Amount(1, 1, 1)
+    gone = _less(serving.total, left)
+    vanished = not after and _looked_again(last, looks, progress, 1 if late else NEARLY_ALL)
+    # Out of view is not eaten: it must have been seen to dwindle, and its place seen afterwards.
+    # So near the end, more than the last bites can hold was cleared away.
+    most = min(2 * (1 - progress.at(last.at)) + DEPTH_DOUBT, DWINDLED) if late else DWINDLED
+    if vanished and left.value < most:
+        return Eaten(Amount(serving.total, gone.low, serving.total), leftovers_seen=True)
+
     if progress.at(track.glimpses[0].at) < NEARLY_ALL:
         for glimpses in (after, late):
-            if left := _share_left(serving, track, _clearest(glimpses), depth_only=by_level):
-                return Eaten(_less(serving.total, left), leftovers_seen=True)
+            if seen := _share_left(serving, track, _clearest(glimpses), progress, by_level):
+                share = _less(serving.total, seen)
+                share = replace(share, high=serving.total) if vanished else share
+                return Eaten(share, leftovers_seen=True)
 
-    left = _share_left(serving, track, [last]) or Amount(1, 1, 1)
-    gone = _less(serving.total, left)
-    # Out of view is not eaten: it must have been seen to dwindle, and its place seen afterwards.
-    if not late and left.value < DWINDLED and _looked_again(last, looks, progress):
-        return Eaten(Amount(serving.total, gone.low, serving.total), leftovers_seen=True)
     since = track.glimpses[0] if by_level and last.method != Method.DEPTH else last
     bites = len(progress.gesture_times) * (1 - progress.at(since.at))
     more = (serving.total - gone.value) * min(bites * GRAMS_A_BITE / max(meal_g, 1), USUAL_SHARE)
-    share = Amount(gone.value + more, gone.low + more / 3, serving.total)
+    # A dish that left the table may have been taken away as it was.
+    share = Amount(gone.value + more, gone.low + (0 if vanished else more / 3), serving.total)
     return Eaten(share, leftovers_seen=False)
 
 
@@ -103,22 +129,27 @@ def _mass_g(glimpses: Sequence[Glimpse], method: Method, food: Food | None) -> A
     return Amount(mass_g, mass_g / spread, mass_g * spread)
 
 
-def _refills(track: Track, served: Sequence[Glimpse]) -> tuple[float, ...]:
+def _refills(track: Track, served: Sequence[Glimpse], looks: Sequence[Look]) -> tuple[float, ...]:
     """A dish that was well down, and then stays much larger, has been served again."""
     method, rig = served[0].method, served[0].capture.rig
     size = _size(method)
     first = median(map(size, served))
-    sizes = [size(g) for g in track.glimpses if (g.method, g.capture.rig) == (method, rig)]
     if first <= 0:
         return ()
-    refills, lowest, index = [], 1.0, 0
-    while index + 1 < len(sizes):
-        pair = [one / first for one in sizes[index : index + 2]]
-        if lowest < DWINDLED and min(pair) > lowest + REFILL:
-            refills.append(max(pair) - lowest)
-            lowest = max(pair)
-        lowest = min(lowest, max(pair))
-        index += 1
+    own = [g for g in track.glimpses if (g.method, g.capture.rig) == (method, rig)]
+    seen_at = {glimpse.at for glimpse in track.glimpses}
+    absent = {look.capture.taken_at for look in looks if _shows_the_place(look, rig)} - seen_at
+    refills, lowest = [], 1.0  # the least that two looks in a row agree on
+    for three in zip(own, own[1:], own[2:], strict=False):
+        before, now, then = (size(glimpse) / first for glimpse in three)
+        # The new helping is being eaten too, so the second look need only show half of the rise.
+        rose = now > lowest + REFILL and then > min(before, lowest) + REFILL / 2
+        if lowest < DWINDLED and rose:
+            finished = any(three[0].at < at < three[1].at for at in absent)
+            refills.append(max(now, then) - (0 if finished else min(before, lowest)))
+            lowest = max(now, then)
+        else:
+            lowest = min(lowest, max(before, now))
     return tuple(refills)
 
 
@@ -134,19 +165,31 @@ def _clearest(glimpses: Sequence[Glimpse]) -> list[Glimpse]:
 
 
 def _share_left(
-    serving: Serving, track: Track, left: Sequence[Glimpse], depth_only: bool = False
+    serving: Serving,
+    track: Track,
+    left: Sequence[Glimpse],
+    progress: Progress,
+    depth_only: bool = False,
 ) -> Amount | None:
     """Compares like with like: volumes from any rig, and otherwise sizes from one."""
     if serving.method == Method.DEPTH and (deep := [g for g in left if g.method == Method.DEPTH]):
         return _ratio(deep, serving.glimpses, _size(Method.DEPTH), DEPTH_DOUBT)
     if depth_only:
         return None
-    served_by = serving.glimpses[-1].at
+    served_by = progress.at(serving.glimpses[-1].at)
     for rig in dict.fromkeys(glimpse.capture.rig for glimpse in left):
         after = [g for g in left if g.capture.rig == rig]
-        before = [g for g in serving.glimpses if g.capture.rig == rig] or [
-            g for g in track.glimpses if g.capture.rig == rig and g.at <= served_by
-        ]
+        own = [g for g in track.glimpses if g.capture.rig == rig]
+        # Two rigs do not fire together, so this one's first look may come a little later.
+        before = (
+            [g for g in serving.glimpses if g.capture.rig == rig]
+            or [g for g in own if progress.at(g.at) <= served_by]
+            or [
+                g
+                for g in own[:1]
+                if progress.at(g.at) <= served_by + AS_SERVED and g.at < after[0].at
+            ]
+        )
         if before:
             methods = {glimpse.method for glimpse in (*before, *after)}
             method = methods.pop() if len(methods) == 1 else Method.USUAL_SERVING
@@ -180,10 +223,15 @@ def _less(total: float, left: Amount) -> Amount:
     return Amount(value, low, max(high, DEPTH_DOUBT))
 
 
-def _looked_again(last: Glimpse, looks: Sequence[Look], progress: Progress) -> bool:
+def _looked_again(last: Glimpse, looks: Sequence[Look], progress: Progress, by: float) -> bool:
     return any(
-        look.capture.rig == last.capture.rig
-        and (look.analysis.sightings or look.analysis.scene == Scene.TABLEWARE)
-        and progress.at(look.capture.taken_at) >= NEARLY_ALL
+        _shows_the_place(look, last.capture.rig)
+        and look.capture.taken_at > last.at
+        and progress.at(look.capture.taken_at) >= by
         for look in looks
     )
+
+
+def _shows_the_place(look: Look, rig: str) -> bool:
+    shown = bool(look.analysis.sightings) or look.analysis.scene == Scene.TABLEWARE
+    return shown and look.capture.rig == rig

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from diary.identity import record_id
 from diary.records import Amount, Dish, Episode, Food, GestureKind, Look, Status
-from fusion.amounts import Eaten, Progress, Serving, eaten_of, serving_of
+from fusion.amounts import Eaten, Progress, Serving, course_of, eaten_of, serving_of
 from fusion.attention import usable
 from fusion.episodes import Eating, Gestures, Rules, confirm, span_of
 from fusion.seating import someone_elses
@@ -33,17 +33,18 @@ def fuse_sitting(
                 status=Status.CONFIRMED if eating.confirmed else Status.UNCONFIRMED,
                 bites=kinds[GestureKind.BITE],
                 sips=kinds[GestureKind.SIP],
-                dishes=_dishes(eating, own) if eating.confirmed else (),
+                dishes=_dishes(eating, own, rules) if eating.confirmed else (),
             )
         )
     return episodes
 
 
-def _dishes(eating: Eating, looks: Sequence[Look]) -> tuple[Dish, ...]:
+def _dishes(eating: Eating, looks: Sequence[Look], rules: Rules) -> tuple[Dish, ...]:
     progress = Progress([gesture.at for gesture in eating.with_fringe])
     tracks = follow_dishes(usable(looks))
     others = someone_elses(tracks)
-    servings = {track: serving_of(track, _food(track), progress) for track in tracks}
+    courses = {track: course_of(track, looks, progress, rules) for track in tracks}
+    servings = {track: serving_of(track, _food(track), looks, courses[track]) for track in tracks}
     meal_g = sum(s.mass_g.value for t, s in servings.items() if s.mass_g and t not in others)
     # The look that shows most dishes as served is the meal's picture.
     shown = Counter(g.capture.id for serving in servings.values() for g in serving.glimpses)
@@ -54,7 +55,7 @@ def _dishes(eating: Eating, looks: Sequence[Look]) -> tuple[Dish, ...]:
     pictures = {track: max(serving.glimpses, key=merit) for track, serving in servings.items()}
     dishes = []
     for track in sorted(tracks, key=lambda t: (t not in others, merit(pictures[t])), reverse=True):
-        eaten = eaten_of(track, servings[track], _food(track), looks, progress, meal_g)
+        eaten = eaten_of(track, servings[track], _food(track), looks, courses[track], meal_g)
         dishes.append(_dish(track, pictures[track], servings[track], eaten, track in others))
     return tuple(dishes)
 

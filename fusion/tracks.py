@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from diary.records import Candidate, Capture, Food, Look, Polygon, Sighting
+from vision.recogniser import SURE
 from vision.scale import Method
 
 SAME_DISH = 0.74  # least likeness for a dish to be one that is otherwise missing from the look
@@ -160,11 +161,23 @@ def _source_of(newcomer: Track, dishes: Sequence[Track]) -> Track | None:
         areas = dish.areas(newcomer.rig)
         if before := [area for at, area in areas.items() if at < min(own)]:
             together = median(area + areas.get(at, 0) for at, area in own.items())
-            if together <= SPREADS_TO * max(before[:RECENT_LOOKS]):
+            fits = together <= SPREADS_TO * max(before[:RECENT_LOOKS])
+            if fits and not _follows(newcomer, dish):
                 telling = newcomer.glimpses[:RECENT_LOOKS]
                 likeness[dish] = median(dish.likeness(glimpse.sighting) for glimpse in telling)
     best = max(likeness, key=likeness.__getitem__, default=None)
     return best if best and likeness[best] >= SAME_FOOD else None
+
+
+def _follows(newcomer: Track, dish: Track) -> bool:
+    """The next course: no name in common, and too large or too plainly itself for a remnant."""
+    own, areas = newcomer.areas(newcomer.rig), dish.areas(newcomer.rig)
+    candidates = newcomer.candidates()
+    shared = {c.name for c in candidates} & {c.name for c in dish.candidates()}
+    if shared or max(areas) >= min(own) or len(own) < RECENT_LOOKS:
+        return False
+    first, last = list(own.values())[:RECENT_LOOKS], list(areas.values())[-RECENT_LOOKS:]
+    return candidates[0].probability >= SURE or median(first) > SPREADS_TO * median(last)
 
 
 def _is_crumbs(newcomer: Track, dishes: Sequence[Track]) -> bool:

@@ -43,9 +43,9 @@ def look(minute, *sightings, rig="worn", scene=None, quality=0.9, **areas):
     return Look(capture, Analysis(scene or "food", quality, sightings, "v1"))
 
 
-def dishes(looks):
+def dishes(looks, bouts=(BITES,)):
     ordered = sorted(looks, key=lambda one: one.capture.taken_at)
-    (meal,) = fuse_sitting(PERSON, [BITES], ordered, Rules())
+    (meal,) = fuse_sitting(PERSON, bouts, ordered, Rules())
     return {dish.name: dish for dish in meal.dishes}
 
 
@@ -140,6 +140,65 @@ def test_a_late_dish_is_measured_from_when_it_arrives():
     looks = [look(minute, rice=0.1) for minute in range(5)]
     looks += [look(m, rice=0.1, apple=area) for m, area in ((5, 0.08), (8, 0.05), (10.2, 0.02))]
     assert eaten_share(dishes(looks)["apple"]) == pytest.approx(0.75)
+
+
+def by_depth(minute, rig="table", **volumes_ml):
+    seen = (sighting(dish, ml / 2000, ml) for dish, ml in volumes_ml.items())
+    return look(minute, *seen, rig=rig, scene="food" if volumes_ml else "tableware")
+
+
+@pytest.mark.parametrize(("between", "served"), [({"rice": 60}, 1.7), ({}, 2)])
+def test_a_second_helping_that_is_begun_at_once(between, served):
+    looks = [by_depth(m, rice=ml) for m, ml in ((-1, 200), (2, 110), (4, 60))]
+    looks += [by_depth(5, **between)]
+    looks += [by_depth(m, rice=ml) for m, ml in ((6, 200), (8, 110), (10.2, 60))]
+    rice, first_g = dishes(looks)["rice"], 200 * find_food("rice").density_g_ml
+    assert rice.served_g.value == pytest.approx(served * first_g)
+    assert rice.eaten_g.value == pytest.approx((served - 0.3) * first_g)
+
+
+def test_a_dessert_is_measured_against_its_own_bites():
+    looks = [by_depth(m, rice=200 - 10 * m) for m in range(-1, 10)]
+    apples = ((9.1, 200), (9.3, 150), (9.6, 100), (9.8, 70), (10.2, 50))
+    looks += [by_depth(m, rice=110, apple=ml) for m, ml in apples]
+    apple = dishes(looks)["apple"]
+    assert apple.served_g.value == pytest.approx(200 * find_food("apple").density_g_ml)
+    assert apple.leftovers_seen
+    assert eaten_share(apple) == pytest.approx(0.75)
+
+
+def test_a_first_course_keeps_its_leftovers_and_the_next_is_a_dish_of_its_own():
+    toast, other = (np.frombuffer(sighting(d, 0).appearance, np.int8) for d in ("toast", "banana"))
+    alike = (0.48 * toast + 0.52 * other).astype(np.int8).tobytes()
+    looks = [by_depth(m, toast=ml) for m, ml in ((-0.5, 200), (5, 120), (10.2, 80))]
+    looks += [
+        look(m, replace(sighting("banana", ml / 2000, ml), appearance=alike), rig="table")
+        for m, ml in ((14.5, 160), (16, 100), (18.2, 80))
+    ]
+    found = dishes(looks, [BITES, tuple(bites(*np.arange(15, 18.1, 0.25)))])
+    shares = {name: eaten_share(dish) for name, dish in found.items()}
+    assert shares == pytest.approx({"toast": 0.6, "banana": 0.5})
+
+
+@pytest.mark.parametrize(("last_ml", "share"), [(30, 1), (100, 0.5)])
+def test_the_last_bites_finish_a_remnant_but_not_half_a_plate(last_ml, share):
+    looks = [by_depth(m, rice=ml) for m, ml in ((-0.4, 200), (5, 120), (9.1, last_ml))]
+    rice = dishes([*looks, by_depth(10.5)])["rice"]
+    assert eaten_share(rice) == pytest.approx(share)
+    assert rice.eaten_g.high >= rice.served_g.value
+
+
+def test_a_dish_that_leaves_untouched_may_not_have_been_eaten():
+    looks = [by_depth(m, rice=200, bread=100) for m in (-1, 1, 3)]
+    looks += [by_depth(m, rice=100) for m in (5, 8, 10.2)]
+    assert dishes(looks)["bread"].eaten_g.low == 0
+
+
+def test_one_rig_weighs_the_serving_and_another_sees_the_leftovers():
+    looks = [look(m, rice=area) for m, area in ((-0.5, 0.2), (5, 0.15), (10.2, 0.1))]
+    rice = dishes([by_depth(-1, rice=200), *looks])["rice"]
+    assert (rice.method, rice.leftovers_seen) == ("depth", True)
+    assert eaten_share(rice) == pytest.approx(0.5)
 
 
 def placed(dish, area, x, y, side=120, **more):
