@@ -37,7 +37,7 @@ class Analyst:
 
     def _analysed(self, pipeline: Pipeline, capture: Capture, earlier: Sequence[Look]) -> Analysis:
         frame: Frame = self._frame(capture.id)
-        if latest := next((look for look in reversed(earlier) if look.analysis.sightings), None):
+        if latest := next(filter(_in_full, reversed(earlier)), None):
             # Against the frame that was really analysed, or slow change would never add up.
             source = next(look for look in earlier if look.analysis == latest.analysis)
             if unchanged(self._frame(source.capture.id), frame):
@@ -47,6 +47,10 @@ class Analyst:
             return pipeline.glance(frame, quality)
         empty_id = _last_empty(earlier) if frame.depth_m is not None else None
         return pipeline.analysis(frame, self._frame(empty_id) if empty_id else None)
+
+
+def _in_full(look: Look) -> bool:
+    return bool(look.analysis.sightings) or look.analysis.scene == Scene.TABLEWARE
 
 
 def _last_empty(looks: Sequence[Look]) -> UUID | None:
