@@ -101,11 +101,11 @@ def _heading(cell: Cell) -> str:
 
 
 def _number(cell: Cell, key: str, place: str) -> float | None:
-    if (written := text_of(cell)).upper() in ("", "NA", "N/A", "-"):
+    if (written := text_of(cell)).upper() in ("", "NA", "N/A", "NAN", "-"):
         return None
-    if re.fullmatch(r"[1-9]\d?,\d{3}", written):
+    if re.fullmatch(r"[1-9]\d?,\d{3}|[1-9]\.\d{3}", written):
         raise DiaryError(f"{place}: {key} {written} is ambiguous. Leave out thousands separators.")
-    if not re.fullmatch(r"\d+([.,]\d*)?", written):
+    if not re.fullmatch(r"\d+([.,]\d*)?([eE]\+?\d\d?)?", written):
         raise DiaryError(f"{place}: {key} is {written[:40]!r}. Write a number, such as 250.5.")
     if (number := float(written.replace(",", "."))) > _MOST[key]:
         raise DiaryError(f"{place}: {key} is {written}, and may be at most {_MOST[key]}.")

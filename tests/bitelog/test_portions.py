@@ -86,6 +86,7 @@ def test_evaluate_reads_nutrition5k_as_published(shared_data, tmp_path):
     [
         "file,mass_g,kcal\na.jpg,250.5,300\n",
         "\ufeffWeighed plates\n\nPhoto;Mass (g);KCAL\r\n\r\na.jpg;250,5;300\r\n;;\r\n",
+        "file,mass_g,kcal\na.jpg,2.505E+02,3e2\n",
         "kcal\tFile\tWeight g\n300\ta.jpg\t250.5",
     ],
 )
@@ -103,6 +104,7 @@ def test_a_table_as_people_save_it(text, tmp_path):
         ("file,mass_g\nb.jpg,250", "no picture 'b.jpg'"),
         ("file,mass_g\na.jpg,250,5", "more cells"),
         ("file;mass_g\na.jpg;1,200", "ambiguous"),
+        ("file;mass_g\na.jpg;1.200", "ambiguous"),
         ("file,mass_g\na.jpg,", "give mass_g"),
         ("file,mass_g\na.jpg,-3", "Write a number"),
         ("file,mass_g\na.jpg,100\na.jpg,50", "listed twice"),
