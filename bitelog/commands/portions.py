@@ -17,7 +17,7 @@ from diary.errors import DiaryError
 from diary.export import spreadsheet_cell
 from vision.corrections import SHIPPED_CORRECTION
 from vision.recogniser import View
-from vision.training.portions import MOST_PICTURES, fit_weighings, folds_by_plate
+from vision.training.portions import MOST_PICTURES, check_weighings, fit_weighings, folds_by_plate
 
 _COLUMNS = (
     *("file", "plate", "method", "true_mass_g", "true_kcal"),
@@ -45,11 +45,17 @@ def evaluate(
     pipeline: Pipeline, plates: Sequence[WeighedPlate], out: Path, folds: int | None
 ) -> list[Path]:
     """With `folds`, each is scored after fitting to the others."""
+    if folds == 1:
+        raise DiaryError("--cross-validate takes --folds 2 or more.")
     views, portioning = _views(pipeline, plates), pipeline.portioning
+    if folds:
+        check_weighings(study.weighings(portioning, plates, views, raw=False))
     estimates = [study.estimate(portioning, *pair) for pair in zip(plates, views, strict=True)]
     for rest, held_out in folds_by_plate([p.plate for p in plates], folds) if folds else ():
         own = [plates[i] for i in rest], [views[i] for i in rest]
-        fitted = portioning.fitted(fit_weighings(study.weighings(portioning, *own, raw=False)))
+        # A table that is large enough to train on is large enough to score, less a fold.
+        correction = fit_weighings(study.weighings(portioning, *own, raw=False), fewest=2)
+        fitted = portioning.fitted(correction)
         for index in held_out:
             estimates[index] = study.estimate(fitted, plates[index], views[index])
 

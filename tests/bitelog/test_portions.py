@@ -3,12 +3,17 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
-from bitelog.weighed_plates import read_weighed_plates
+from bitelog.commands import portions
+from bitelog.recognition import Recognition
+from bitelog.weighed_plates import WeighedPlate, read_weighed_plates
 from diary.errors import DiaryError
+from sensors.frames import Camera
+from sensors.simulation.meals import render_meal
 from tests.bitelog.commands import json_lines, run
 
 RIG = {"fx": 617, "fy": 617, "cx": 320, "cy": 240, "distance_m": 0.359}
@@ -60,6 +65,18 @@ def test_training_learns_that_a_rig_serves_double(shared_data, tmp_path):
     assert found_g() / before_g == pytest.approx(2, rel=0.3)
     (tmp_path / "camera.json").write_text(json.dumps(RIG | {"distance_m": 0.36}))
     assert found_g() == pytest.approx(before_g, rel=0.05)  # another rig
+
+
+def test_ten_plates_are_enough_to_cross_validate(tmp_path, monkeypatch):
+    pipeline = Recognition().on(None)
+    frame = replace(render_meal(["broccoli"], 3).frame, depth_m=None, camera=Camera(distance_m=0.4))
+    view = pipeline.recogniser.look(frame)
+    monkeypatch.setattr(portions, "_views", lambda _, plates: [view] * len(plates))
+    plates = [WeighedPlate(tmp_path / f"{n}.jpg", 200, None, str(n)) for n in range(10)]
+    metrics, _ = portions.evaluate(pipeline, plates, tmp_path, 5)
+    assert json.loads(metrics.read_text())["mass"]["error"] < 0.1
+    with pytest.raises(DiaryError, match="--folds 2"):
+        portions.evaluate(pipeline, plates, tmp_path, 1)
 
 
 def test_evaluate_reads_nutrition5k_as_published(shared_data, tmp_path):

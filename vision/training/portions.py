@@ -31,17 +31,21 @@ def folds_by_plate(plates: Sequence[str], count: int) -> Iterator[tuple[list[int
         yield np.flatnonzero(fold != held_out).tolist(), np.flatnonzero(fold == held_out).tolist()
 
 
-def fit_weighings(weighings: Sequence[Weighing]) -> Correction:
+def check_weighings(weighings: Sequence[Weighing], fewest: int = FEWEST_PLATES) -> None:
     plates = [weighing.plate for weighing in weighings]
-    if len(set(plates)) < FEWEST_PLATES:
+    if len(set(plates)) < fewest:
         raise VisionError(
-            f"Fitting takes {FEWEST_PLATES} or more plates with food and a scale in view, and "
+            f"Fitting takes {fewest} or more plates with food and a scale in view, and "
             f"there are {len(set(plates))}. camera.json gives the scale: see docs/portions.md."
         )
     if len(rigs := sorted({weighing.rig for weighing in weighings})) > 1:
         raise VisionError(f"These pictures are measured by {' and by '.join(rigs)}. Fit one rig.")
+
+
+def fit_weighings(weighings: Sequence[Weighing], fewest: int = FEWEST_PLATES) -> Correction:
+    check_weighings(weighings, fewest)
     misses = []
-    for rest, held_out in folds_by_plate(plates, FOLDS):
+    for rest, held_out in folds_by_plate([weighing.plate for weighing in weighings], FOLDS):
         correction = _fitted([weighings[index] for index in rest], LEAST_SPREAD)
         for weighing in (weighings[index] for index in held_out):
             found_g = correction.applied(weighing.servings).mass_g.sum()
