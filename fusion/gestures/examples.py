@@ -1,6 +1,6 @@
 """Draws varied training examples from lessons, more often where the network still errs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,14 +12,7 @@ from fusion.gestures.scoring import STEP_S, TICKS_A_STEP, TICKS_BEHIND, ticks_ne
 from fusion.gestures.targets import Lesson, Target
 
 EXAMPLE_STEPS = 128
-_GROUP_SHARES = {
-    "thomaz_lab": 0.24,
-    "asu_myo": 0.12,
-    "wisdm_intake": 0.24,
-    "wisdm": 0.22,
-    "stress_predict": 0.18,
-}
-_NO_INTAKE_GROUPS = ("wisdm", "stress_predict")
+_NO_INTAKE_GROUPS = ("wisdm", "stress_predict", "study")
 _PLACES_APART_S = 25
 _LEAST_PRIORITY = 0.5
 _MOST_PRIORITY = 5.0
@@ -35,7 +28,10 @@ class Example:
 
 
 class ExampleSource:
-    def __init__(self, lessons: Sequence[Lesson], rng: np.random.Generator) -> None:
+    def __init__(
+        self, lessons: Sequence[Lesson], shares: Mapping[str, float], rng: np.random.Generator
+    ) -> None:
+        self._shares = shares
         self._rng = rng
         self._places = [
             (lesson, middle_s)
@@ -45,14 +41,14 @@ class ExampleSource:
             )
         ]
         groups = np.array([lesson.group for lesson, _ in self._places])
-        self._members = {group: groups == group for group in _GROUP_SHARES}
+        self._members = {group: groups == group for group in shares if group in groups}
         self._priority = np.full(len(self._places), 2 * _LEAST_PRIORITY)
 
     def draw(self, count: int) -> list[Example]:
         chance = np.zeros(len(self._places))
         for group, members in self._members.items():
             priority = self._priority[members]
-            chance[members] = _GROUP_SHARES[group] * priority / priority.sum()
+            chance[members] = self._shares[group] * priority / priority.sum()
         pairs = self._rng.choice(len(chance), (count, 2), p=chance / chance.sum())
         return [self._example(place, other) for place, other in pairs]
 

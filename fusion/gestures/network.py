@@ -5,12 +5,17 @@ hand. One shared branch reads the motion under each guess, and the trunk sees on
 response among the six.
 """
 
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import onnx
 import torch
 from torch import Tensor, nn
 
+from diary.files import replacing
 from fusion.gestures.scoring import TICKS_A_STEP, WINDOW_TICKS
 
 _LAG_TICKS = 12
@@ -107,15 +112,51 @@ def _as_image(features: list[Tensor]) -> Tensor:
 
 
 def export_network(network: GestureNetwork, path: Path) -> None:
-    program = torch.onnx.export(
-        nn.Sequential(network, nn.Sigmoid()).eval(),
-        (torch.zeros(1, 3, WINDOW_TICKS),),
-        input_names=["acceleration_g"],
-        output_names=["probability"],
-        verbose=False,
-    )
+    """Writes `path` whole or not at all, for its owner alone."""
+    with _quiet_exporter():
+        program = torch.onnx.export(
+            nn.Sequential(network, nn.Sigmoid()).eval(),
+            (torch.zeros(1, 3, WINDOW_TICKS),),
+            input_names=["acceleration_g"],
+            output_names=["probability"],
+            verbose=False,
+        )
     assert program is not None
     model = program.model_proto
     for node in model.graph.node:
         del node.metadata_props[:]  # stack traces, with the paths of whoever trained it
-    onnx.save(model, path)
+    with replacing(path) as file:
+        file.write(model.SerializeToString())
+
+
+@contextmanager
+def _quiet_exporter() -> Iterator[None]:
+    """It warns of its own deprecations, and of packages that this network does not need."""
+    logger = logging.getLogger("torch.onnx")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            yield
+    finally:
+        logger.setLevel(level)
+
+
+def load_network(path: Path) -> GestureNetwork:
+    """Undoes `export_network`. Keep it in eval mode: the batch statistics are gone."""
+    graph = onnx.load(path).graph
+    stored = {t.name: torch.tensor(onnx.numpy_helper.to_array(t)) for t in graph.initializer}
+    nodes = (node for node in graph.node if node.op_type in ("Conv", "BatchNormalization"))
+    network = GestureNetwork().eval()
+    # The export folds each later normalisation into the convolution before it, as a bias.
+    folded_bias = None
+    for layer in network.modules():
+        if isinstance(layer, nn.BatchNorm2d) and folded_bias is not None:
+            layer.bias.data, folded_bias = folded_bias, None
+            layer.weight.data.mul_((1 + layer.eps) ** 0.5)
+        elif isinstance(layer, nn.Conv2d | nn.BatchNorm2d):
+            values = [stored[name] for name in next(nodes).input[1:]]
+            own = layer.state_dict()
+            layer.load_state_dict(own | dict(zip(own, values, strict=False)))
+            folded_bias = values[-1] if len(values) > len(own) else None
+    return network

@@ -1,9 +1,11 @@
 """The public wrist sets, and which of their people may be trained on."""
 
 import csv
+import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -31,6 +33,31 @@ def load_recordings(wrist_folder: Path) -> list[Recording]:
     return [recording for source in SOURCES for recording in _load_source(wrist_folder / source)]
 
 
+def bite_time_s(source: str, start_s: float, end_s: float) -> float:
+    """When the hand is at the mouth: mid-label, unless the set is known to label otherwise."""
+    if source in _BITE_AFTER_LABEL_END_S:
+        return end_s + _BITE_AFTER_LABEL_END_S[source]
+    return (start_s + end_s) / 2
+
+
+def read_arrays(path: Path) -> MotionBatch:
+    form = "needs the arrays t (N, rising seconds) and acc (N x 3, milli-g with gravity)"
+    try:
+        with np.load(path) as arrays:
+            time_s, acceleration_g = arrays["t"].astype(np.float64), arrays["acc"] / 1000
+    except OSError as error:
+        raise UnreadableFileError(path, error.strerror or str(error)) from error
+    except (KeyError, ValueError, TypeError, EOFError, BadZipFile, zlib.error) as error:
+        raise UnreadableFileError(path, form) from error
+    if (
+        acceleration_g.shape != (time_s.size, 3)
+        or time_s.ndim != 1
+        or not np.isfinite(time_s).all()
+    ):
+        raise UnreadableFileError(path, form)
+    return MotionBatch(time_s, acceleration_g.astype(np.float32))
+
+
 def _load_source(folder: Path) -> list[Recording]:
     labels = folder / "labels.csv"
     if not labels.is_file():
@@ -44,10 +71,9 @@ def _load_source(folder: Path) -> list[Recording]:
 
     recordings = []
     for name, rows in sorted(rows_of.items()):
-        with np.load(folder / f"{name}.npz") as arrays:
-            motion = MotionBatch(arrays["t"], (arrays["acc"] / 1000).astype(np.float32))
+        motion = read_arrays(folder / f"{name}.npz")
         bite_times_s = tuple(
-            float(row["end_s"]) + _BITE_AFTER_LABEL_END_S[folder.name]
+            bite_time_s(folder.name, float(row["start_s"]), float(row["end_s"]))
             for row in rows
             if row["label"] == "bite"
         )

@@ -12,19 +12,26 @@ from torch import Tensor
 
 from fusion.gestures.examples import Example, ExampleSource
 from fusion.gestures.network import GestureNetwork, export_network
-from fusion.gestures.recordings import FOLDS, Recording, load_recordings
+from fusion.gestures.recordings import FOLDS, SOURCES, Recording, load_recordings
 from fusion.gestures.scoring import SHIPPED_WEIGHTS
 from fusion.gestures.targets import make_lessons
 from sensors.errors import UnreadableFileError
 
 UPDATES = 2000
+GROUP_SHARES = {
+    "thomaz_lab": 0.24,
+    "asu_myo": 0.12,
+    "wisdm_intake": 0.24,
+    "wisdm": 0.22,
+    "stress_predict": 0.18,
+}
 _EXAMPLES_AN_UPDATE = 16
 _PEAK_LEARNING_RATE = 6e-3
 
 
 def train_network(recordings: Sequence[Recording], updates: int, seed: int) -> GestureNetwork:
     torch.manual_seed(seed)
-    source = ExampleSource(make_lessons(recordings), np.random.default_rng(seed))
+    source = ExampleSource(make_lessons(recordings), GROUP_SHARES, np.random.default_rng(seed))
     network = GestureNetwork()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -32,16 +39,25 @@ def train_network(recordings: Sequence[Recording], updates: int, seed: int) -> G
     )
     for _ in track(range(updates), "Training"):
         examples = source.draw(_EXAMPLES_AN_UPDATE)
-        logits = network(torch.tensor(np.stack([example.acceleration_g for example in examples])))
-        losses = torch.stack([_loss(*pair) for pair in zip(logits, examples, strict=True)])
-        optimiser.zero_grad()
+        losses = labelled_losses(network(motion_of(examples)), examples, source)
+        network.zero_grad()
         torch.autograd.backward(losses.mean())
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         optimiser.step()
         schedule.step()
-        for example, loss in zip(examples, losses.tolist(), strict=True):
-            source.record_loss(example, loss / (1 + len(example.log_priors)))
     return network.eval()
+
+
+def motion_of(examples: Sequence[Example]) -> Tensor:
+    return torch.tensor(np.stack([example.acceleration_g for example in examples]))
+
+
+def labelled_losses(logits: Tensor, examples: Sequence[Example], source: ExampleSource) -> Tensor:
+    """Also tells `source`, which then returns to the hard examples."""
+    losses = torch.stack([_loss(*pair) for pair in zip(logits, examples, strict=True)])
+    for example, loss in zip(examples, losses.tolist(), strict=True):
+        source.record_loss(example, loss / (1 + len(example.log_priors)))
+    return losses
 
 
 def _loss(logits: Tensor, example: Example) -> Tensor:
@@ -59,16 +75,21 @@ def main(
     hold_out: Annotated[
         int | None, typer.Option(min=0, max=FOLDS - 1, help="A fold of people to leave out.")
     ] = None,
+    without: Annotated[
+        str | None, typer.Option(help="A set to leave out, by its folder's name.")
+    ] = None,
     updates: Annotated[int, typer.Option(min=20)] = UPDATES,
     seed: int = 0,
 ) -> None:
+    if without not in (None, *SOURCES):
+        raise typer.BadParameter(f"--without takes one of {', '.join(SOURCES)}.")
     try:
         recordings = load_recordings(data_dir)
     except UnreadableFileError as error:
         raise typer.BadParameter(str(error)) from error
     out.parent.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)  # the same sums in the same order on any number of cores
-    allowed = [recording for recording in recordings if recording.fold not in (None, hold_out)]
+    allowed = [r for r in recordings if r.fold not in (None, hold_out) and r.source != without]
     export_network(train_network(allowed, updates, seed), out)
 
 

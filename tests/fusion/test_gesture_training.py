@@ -3,11 +3,11 @@ import pytest
 import torch
 
 from fusion.gestures.examples import ExampleSource
-from fusion.gestures.network import export_network
+from fusion.gestures.network import export_network, load_network
 from fusion.gestures.recordings import FOLDS, RESERVED_SUBJECTS, Recording, load_recordings
-from fusion.gestures.scoring import WINDOW_TICKS, Scorer
+from fusion.gestures.scoring import SHIPPED_WEIGHTS, WINDOW_TICKS, Scorer
 from fusion.gestures.targets import make_lessons
-from fusion.gestures.training import train_network
+from fusion.gestures.training import GROUP_SHARES, train_network
 from sensors.errors import UnreadableFileError
 from sensors.motion import MotionBatch
 from sensors.simulation.arm import simulate_arm
@@ -48,7 +48,7 @@ def test_weak_labels_fall_on_the_lifts(way_round):
 
 def test_no_step_counts_for_two_close_bites(recordings):
     few = [r for r in recordings if r.subject in {"p10", "user09", "1610", "S01"}]
-    examples = ExampleSource(make_lessons(few), np.random.default_rng(0)).draw(300)
+    examples = ExampleSource(make_lessons(few), GROUP_SHARES, np.random.default_rng(0)).draw(300)
     claims = np.array([np.isfinite(example.log_priors).sum(axis=0) for example in examples])
     assert claims.max() == 1
 
@@ -66,3 +66,11 @@ def test_training_repeats_itself_and_exports_what_it_learnt(recordings, tmp_path
     exported = Scorer(tmp_path / "weights.onnx").score(window_g)
     np.testing.assert_allclose(exported, logits.sigmoid(), atol=1e-5)
     assert b"network.py" not in (tmp_path / "weights.onnx").read_bytes()
+
+
+def test_exported_weights_load_back_into_the_same_network():
+    window_g = simulate_arm(0, 150, [40, 60, 90], np.random.default_rng(0), 10).acceleration_g
+    window_g = window_g[:WINDOW_TICKS]
+    with torch.no_grad():
+        loaded = load_network(SHIPPED_WEIGHTS)(torch.tensor(window_g.T[None]))[0].sigmoid()
+    np.testing.assert_allclose(loaded, Scorer(SHIPPED_WEIGHTS).score(window_g), atol=1e-4)
