@@ -13,17 +13,17 @@ from pathlib import Path
 from sensors.errors import UnreadableFileError
 from sensors.picture_time import read_picture_time, settle_times
 from sensors.pictures import DEPTH_SUFFIX, PICTURE_SUFFIXES, THERMAL_SUFFIX
+from sensors.wrist import WRIST_SUFFIXES, why_not_motion
 
 TOP_RIG = "camera"
 
-_TABLES = {".csv", ".tsv"}
 _CLUTTER = {"", ".aae", ".db", ".docx", ".html", ".ini", ".json", ".lnk", ".log", ".md", ".pdf"}
 _CLUTTER |= {".py", ".rst", ".rtf", ".thm", ".toml", ".txt", ".xml", ".xmp", ".yaml", ".yml"}
 _SYSTEM_NAMES = {"__macosx", "system volume information", "$recycle.bin", "@eadir", "lost+found"}
 _ADVICE = (
     ({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".webm"}, "save its frames as pictures"),
     ({".avif", ".bmp", ".dng", ".gif", ".tif", ".tiff"}, "save it as JPEG"),
-    ({".bin", ".cwa", ".fit", ".gt3x", ".ods", ".xls", ".xlsx"}, "export it as CSV: time,x,y,z"),
+    ({".fit", ".ods", ".xls", ".xlsx"}, "export it as CSV: time,x,y,z"),
     ({".7z", ".gz", ".rar", ".tar", ".zip"}, "unpack it"),
 )
 _SAMPLE_ROW = re.compile(rb"\d(?:[,;\t] *-?\d[\d.,]{0,20}){3}")
@@ -50,6 +50,7 @@ def scan_recording(folder: Path, zone: tzinfo) -> Recording:
         raise UnreadableFileError(folder, reason)
     wrist_files, sidecars = [], []
     problems: list[UnreadableFileError] = []
+    other_sensors: list[UnreadableFileError] = []
     picture_stems = set()
     times_by_rig: dict[str, dict[Path, datetime]] = defaultdict(dict)
     for path in _files(folder, problems, visited=set()):
@@ -60,14 +61,21 @@ def scan_recording(folder: Path, zone: tzinfo) -> Recording:
             elif suffix in PICTURE_SUFFIXES:
                 picture_stems.add(path.with_suffix(""))
                 times_by_rig[_rig(path, folder)][path] = read_picture_time(path, zone)
-            elif suffix in _TABLES or (suffix == ".txt" and _holds_samples(path)):
-                wrist_files.append(path)
+            elif path.name.lower().endswith(WRIST_SUFFIXES) or (
+                suffix == ".txt" and _holds_samples(path)
+            ):
+                if other_kind := why_not_motion(path):
+                    other_sensors.append(UnreadableFileError(path, other_kind))
+                else:
+                    wrist_files.append(path)
             elif suffix not in _CLUTTER:
                 advice = next((a for kinds, a in _ADVICE if suffix in kinds), "move it elsewhere")
                 raise UnreadableFileError(path, f"{suffix} files cannot be read; {advice}")
         except UnreadableFileError as problem:
             problems.append(UnreadableFileError(problem.path, problem.reason))  # less its frames
 
+    folders_with_motion = {path.parent for path in wrist_files}
+    problems += [other for other in other_sensors if other.path.parent not in folders_with_motion]
     problems += [
         UnreadableFileError(path, "no picture of the same name lies beside it")
         for path in sidecars
@@ -83,7 +91,7 @@ def scan_recording(folder: Path, zone: tzinfo) -> Recording:
     problems.sort(key=lambda problem: problem.path)
     if not wrist_files and not pictures:
         detail = f" ({len(problems)} unreadable, such as {problems[0]})" if problems else ""
-        raise UnreadableFileError(folder, f"no wrist CSV or timed picture to import{detail}")
+        raise UnreadableFileError(folder, f"no wrist file or timed picture to import{detail}")
     pictures.sort(key=lambda picture: (picture.taken_at, picture.rig))
     return Recording(tuple(wrist_files), tuple(pictures), tuple(problems))
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +11,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sensors.wall_clock import Seconds
+from sensors.wrist_hints import DateOrder
 from sensors.wrist_table import as_numpy
-
-DateOrder = Literal["day first", "month first"]
 
 EARLIEST_S, LATEST_S = 946_598_400, 4_102_444_800  # the years 2000 to 2099
 
@@ -79,8 +77,8 @@ def settle_date_order(blocks: Iterable[pa.Array]) -> DateOrder | None:
     for texts in blocks:
         readings = np.stack(
             [
-                spelled_seconds(texts, lambda: "day first")[0],
-                spelled_seconds(texts, lambda: "month first")[0],
+                spelled_seconds(texts, lambda: "day-first")[0],
+                spelled_seconds(texts, lambda: "month-first")[0],
             ]
         )
         votes = np.zeros(2, bool)
@@ -91,7 +89,7 @@ def settle_date_order(blocks: Iterable[pa.Array]) -> DateOrder | None:
             unbroken = np.abs(np.diff(np.hstack([last_rows, readings]))) < 60
             votes |= (unbroken & ~unbroken[::-1]).any(axis=1)
         if votes.any():
-            return None if votes.all() else "day first" if votes[0] else "month first"
+            return None if votes.all() else "day-first" if votes[0] else "month-first"
         last_rows = readings[:, -1:]
     return None
 
@@ -109,7 +107,7 @@ def _days(text: str, date_order: Callable[[], DateOrder]) -> float:
     elif re.fullmatch(r"\d\d?([/.-] ?)\d\d?\1\d{4}|\d\d?([/.])\d\d?\2\d\d", text):
         day, month, year = map(int, numbers)
         either = day != month and max(day, month) <= 12
-        if "." not in text and (month > 12 or (either and date_order() == "month first")):
+        if "." not in text and (month > 12 or (either and date_order() == "month-first")):
             day, month = month, day
     else:
         raise ValueError(text)

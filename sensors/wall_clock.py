@@ -1,5 +1,6 @@
 """Local clock readings ("wall" seconds, counted from 1970 as if in UTC) across clock changes."""
 
+import re
 from datetime import UTC, datetime, tzinfo
 
 import numpy as np
@@ -46,6 +47,14 @@ def settle_repeated_hour(wall_s: Seconds, neighbours_s: Seconds, zone: tzinfo) -
         if (np.abs(neighbours_s - edge_s) <= UNBROKEN_S).any():
             unix_s = np.where(stretch_of == stretch, wall_s - offset_s, unix_s)
     return unix_s
+
+
+def stated_offset_s(text: str) -> float | None:
+    """The UTC offset in a file's header, such as `GMT +01:00` or `-04:00:00`, if it is one."""
+    match = re.fullmatch(r"(?:GMT|UTC)? *([+-]?)(\d\d?)(?::([0-5]\d))?(?::00)?", text.strip())
+    if not match or int(match[2]) > 14:
+        return None
+    return (int(match[2]) * 3600 + int(match[3] or 0) * 60) * (-1 if match[1] == "-" else 1)
 
 
 def spell_wall_time(wall_s: float) -> str:

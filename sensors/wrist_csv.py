@@ -15,16 +15,18 @@ from sensors.errors import UnreadableFileError
 from sensors.motion import MotionBatch
 from sensors.sample_spool import Axes, SampleSpool
 from sensors.wall_clock import Seconds, settle_repeated_hour, spell_wall_time, utc_offsets_s
+from sensors.wrist_hints import NO_HINTS, DateOrder, Unit, WristHints
 from sensors.wrist_table import Block, Layout, as_numpy, find_layout, read_blocks
 
 SPOOL_MEMORY_BYTES = 48 << 20
 
-# Gravity in each unit, the median magnitude that a wrist can show in it, and header spellings.
-_UNITS = (
-    (1.0, (0.5, 3.0), ("g",)),
-    (9.80665, (7.5, 15.0), ("ms2", "mss", "mps2")),
-    (1000.0, (800.0, 1500.0), ("mg", "millig")),
-)
+# Gravity in each unit, the median magnitude that gives the unit away, and header spellings.
+_UNITS: dict[Unit, tuple[float, tuple[float, float], tuple[str, ...]]] = {
+    "g": (1.0, (0.5, 3.0), ("g",)),
+    "m/s2": (9.80665, (7.5, 15.0), ("ms2", "mss", "mps2")),
+    "mg": (1000.0, (800.0, 1500.0), ("mg", "millig")),
+}
+_LEAST_G, _MOST_G = 0.5, 3.0  # the median magnitude that a wrist can show
 _ADD_OFFSETS = "write the times with their UTC offset, or as Unix seconds"
 
 
@@ -33,6 +35,7 @@ def read_motion(
     zone: tzinfo,
     progress: Callable[[int], None] | None = None,
     *,
+    hints: WristHints = NO_HINTS,
     undated_ok: bool = False,
 ) -> Iterator[MotionBatch]:
     """Yield the file's samples in strictly rising time. Times without an offset are in `zone`.
@@ -46,9 +49,9 @@ def read_motion(
         spool = SampleSpool(scratch)
         try:
             bytes_left = path.stat().st_size
-            layout = find_layout(path)
-            clock = _Clock(path, layout, zone, undated_ok)
-            gravity = _GravityGauge(path, layout.unit)
+            layout = find_layout(path, hints.time_column)
+            clock = _Clock(path, layout, zone, hints.date_order, undated_ok)
+            gravity = _GravityGauge(path, layout.unit, hints.unit)
             for block in read_blocks(path, layout):
                 if len(block.lines):
                     spool.add(*clock.place(block))
@@ -56,8 +59,6 @@ def read_motion(
                 advance(block.size_bytes // 2)
                 bytes_left -= block.size_bytes // 2
             spool.add(*clock.finish())
-        except UnicodeDecodeError as error:
-            raise UnreadableFileError(path, "not UTF-8 text; save it as CSV UTF-8") from error
         except csv.Error as error:
             raise UnreadableFileError(path, f"not a CSV table ({error})") from error
         except OSError as error:
@@ -77,9 +78,12 @@ def read_motion(
 class _GravityGauge:
     """Tells the unit of the axes from the size of gravity."""
 
-    def __init__(self, path: Path, stated_unit: str | None) -> None:
+    def __init__(self, path: Path, header_unit: str | None, given_unit: Unit | None) -> None:
         self._path = path
-        self._stated_unit = stated_unit
+        self._given_unit = given_unit
+        self._stated_unit = given_unit or next(
+            (unit for unit, (_, _, spellings) in _UNITS.items() if header_unit in spellings), None
+        )
         self._magnitudes: list[NDArray[np.float64]] = []
 
     def add(self, axes: Axes) -> None:
@@ -89,28 +93,41 @@ class _GravityGauge:
     def one_g(self) -> float:
         magnitudes = np.concatenate(self._magnitudes)
         typical = float(np.median(magnitudes)) if len(magnitudes) else 0.0
-        for one_g, (low, high), spellings in _UNITS:
-            if low <= typical <= high and self._stated_unit in (None, *spellings):
-                return one_g
-        units = "the header's unit" if self._stated_unit else "g, m/s² or milli-g"
+        fix = "export it in g with gravity included, as no --unit g|mg|m/s2 fits"
+        for unit, (one_g, (low, high), _) in _UNITS.items():
+            if _LEAST_G <= typical / one_g <= _MOST_G:
+                if unit == self._stated_unit or (not self._stated_unit and low <= typical <= high):
+                    return one_g
+                fix = f"if it is in {unit} with gravity included, say so with --unit {unit}"
+        header_or_any = "the header's unit" if self._stated_unit else "g, m/s² or milli-g"
         raise UnreadableFileError(
             self._path,
-            f"the acceleration is typically {typical:.4g}, which is not gravity in {units}; "
-            "export it in g with gravity included",
+            f"the acceleration is typically {typical:.4g}, which is not gravity in "
+            f"{self._given_unit or header_or_any}; {fix}",
         )
 
 
 class _Clock:
     """Gives samples their Unix time. Those of a repeated hour wait until the file's end."""
 
-    def __init__(self, path: Path, layout: Layout, zone: tzinfo, undated_ok: bool) -> None:
+    def __init__(
+        self,
+        path: Path,
+        layout: Layout,
+        zone: tzinfo,
+        date_order: DateOrder | None,
+        undated_ok: bool,
+    ) -> None:
         self._path = path
         self._layout = layout
         self._zone = zone
         self._undated_ok = undated_ok
         self._date_order = cache(
-            lambda: time_column.settle_date_order(
-                block.times for block in read_blocks(path, layout) if len(block.lines)
+            lambda: (
+                time_column.settle_date_order(
+                    block.times for block in read_blocks(path, layout) if len(block.lines)
+                )
+                or date_order
             )
         )
         self._waiting: list[tuple[Seconds, Axes, NDArray[np.int64]]] = []
@@ -181,17 +198,18 @@ class _Clock:
         self._refuse(
             block,
             (seconds < earliest_s) | (seconds >= time_column.LATEST_S),
-            "is not a time in the years 2000 to 2099; write ISO 8601 or Unix seconds",
+            "is not a time in the years 2000 to 2099; write ISO 8601 or Unix seconds, "
+            "or name another column with --time-column NAME",
         )
         return seconds, local
 
-    def _order(self, block: Block) -> time_column.DateOrder:
+    def _order(self, block: Block) -> DateOrder:
         if order := self._date_order():
             return order
         raise UnreadableFileError(
             self._path,
             f"line {block.lines[0]}: dates such as {block.times[0].as_py()!r} may be day first "
-            "or month first; write them year first, as 2026-03-14",
+            "or month first; say which with --date-order day-first|month-first",
         )
 
     def _refuse(self, block: Block, bad: NDArray[np.bool_], complaint: str) -> None:

@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,20 +17,13 @@ from numpy.typing import NDArray
 
 from sensors.errors import UnreadableFileError
 from sensors.sample_spool import Axes
+from sensors.wrist_columns import Columns, find_columns, plain_name
+from sensors.wrist_text import DELIMITERS, MAX_LINE_CHARS, head_lines, open_text, split_rows
 
 BLOCK_CHARS = 2 << 20
-MAX_LINE_CHARS = 1 << 16
 MAX_TITLE_LINES = 200
 
 _PATTERN_ROWS = 20  # this many equally wide values show a fixed number format
-_DELIMITERS = ",;\t|"
-_SENSOR = r"(?:acc|accel|acceleration|accelerometer|a)"
-_UNIT = r"(?P<unit>g|mg|millig|ms2|mss|mps2)"
-_AXIS_NAME = re.compile(rf"{_SENSOR}?(?P<axis>[xyz])(?:axis)?{_SENSOR}?{_UNIT}?")
-_TIME_NAME = re.compile(
-    r"(?:unix|epoch|utc|local|iso)?(?:timestamp|datetime|time|epoch|t)"
-    r"(?:unix|epoch|iso|iso8601|local)?(?:s|sec|seconds|ms|us|ns)?(?:utc|gmt)?"
-)
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _SUMMARY_LABELS = ("Total", "TOTAL", "Sum", "Average", "Mean")  # stand where the time would
 _MISSING = (
@@ -56,7 +49,7 @@ class Layout:
     decimal_mark: str
     header_width: int
     width: int  # of the first sample's row, which may have fewer cells or end in a delimiter
-    columns: tuple[int, ...]  # of time, x, y and z
+    columns: tuple[int, ...]  # of time, x, y and z, then those of gravity if it must be added
     date_column: int | None  # where the time column holds only the clock
     numeric_time: bool
     utc: bool  # the header says so
@@ -70,18 +63,17 @@ class Block:
     times: pa.Array  # numbers or text, as the layout says
     axes: Axes
     lines: NDArray[np.int64]
-    size_bytes: int  # about
+    size_bytes: int = 0  # as stored, about
 
 
-def find_layout(path: Path) -> Layout:
-    with path.open(encoding="utf-8-sig") as file:
-        head = file.read(4 * MAX_LINE_CHARS).split("\n")
+def find_layout(path: Path, time_name: str | None = None) -> Layout:
+    head = head_lines(path)
     for number, line in enumerate(head[:MAX_TITLE_LINES], 1):
-        for delimiter in _DELIMITERS:
-            names = [_plain(cell) for cell in next(_rows(line, delimiter), [])]
-            axes = [_AXIS_NAME.fullmatch(name) for name in names]
-            if {axis["axis"] for axis in axes if axis} == set("xyz"):
-                return _layout_under(path, number, delimiter, names, "\n".join(head[number:]))
+        for delimiter in DELIMITERS:
+            cells = next(split_rows(line, delimiter), [])
+            if columns := find_columns(path, number, cells, time_name):
+                names = [plain_name(cell) for cell in cells]
+                return _layout_under(number, delimiter, names, columns, "\n".join(head[number:]))
     if not any(line.strip() for line in head):
         raise UnreadableFileError(path, "the file is empty")
     raise UnreadableFileError(
@@ -90,7 +82,7 @@ def find_layout(path: Path) -> Layout:
 
 
 def read_blocks(path: Path, layout: Layout) -> Iterator[Block]:
-    with path.open(encoding="utf-8-sig") as file:
+    with open_text(path) as (file, newly_read):
         for _ in range(layout.header_line):
             file.readline()
         line = layout.header_line + 1
@@ -114,33 +106,14 @@ def read_blocks(path: Path, layout: Layout) -> Iterator[Block]:
             data = text.encode()
             line_count = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
             lines = np.arange(line, line + line_count)
-            yield _read_regular(data, lines, layout) or _read_by_row(path, text, line, layout)
+            block = _read_regular(data, lines, layout) or _read_by_row(path, text, line, layout)
+            yield replace(block, size_bytes=newly_read())
             line += int(line_count)
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower().replace("²", "2"))
-
-
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    for row in csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True):
-        yield [cell.strip() for cell in row]
-
-
-def _layout_under(path: Path, line: int, delimiter: str, names: list[str], body: str) -> Layout:
-    axes = {i: match for i, name in enumerate(names) if (match := _AXIS_NAME.fullmatch(name))}
-    times = [i for i, name in enumerate(names) if _TIME_NAME.fullmatch(name)]
-    if len(times) != 1:
-        times = [i for i, name in enumerate(names) if name == "time"] or times
-    if len(times) != 1 or len(axes) != 3:
-        raise UnreadableFileError(
-            path, f"line {line}: the header must name exactly one column each time, x, y and z"
-        )
-    units = {match["unit"] for match in axes.values()} - {None}
-    if len(units) > 1:
-        raise UnreadableFileError(path, f"line {line}: the axes differ in unit; give all in g")
-    columns = (times[0], *sorted(axes, key=lambda i: axes[i]["axis"]))
-    rows = [row for row in islice(_rows(body, delimiter), 200) if len(row) > max(columns)]
+def _layout_under(line: int, delimiter: str, names: list[str], found: Columns, body: str) -> Layout:
+    columns = (found.time, *found.axes)
+    rows = [row for row in islice(split_rows(body, delimiter), 200) if len(row) > max(columns)]
     timed = [row for row in rows if re.search(r"\d", row[columns[0]])]
     samples = [row for row in timed if _NUMBER.fullmatch(row[columns[1]])] or timed
     first_time = samples[0][columns[0]] if samples else ""
@@ -149,14 +122,14 @@ def _layout_under(path: Path, line: int, delimiter: str, names: list[str], body:
     return Layout(
         header_line=line,
         delimiter=delimiter,
-        decimal_mark="," if any("," in row[i] for row in samples for i in axes) else ".",
+        decimal_mark="," if any("," in row[i] for row in samples for i in found.axes) else ".",
         header_width=len(names),
         width=len(samples[0]) if padded else len(names),
         columns=columns,
         date_column=names.index("date") if clock_only and "date" in names else None,
         numeric_time=bool(_NUMBER.fullmatch(first_time)),
         utc=bool(re.search("utc|gmt", names[columns[0]])),
-        unit=units.pop() if units else None,
+        unit=found.unit,
     )
 
 
@@ -206,7 +179,8 @@ def _read_regular(data: bytes, lines: NDArray[np.int64], layout: Layout) -> Bloc
     values = np.column_stack([as_numpy(table[axis]) for axis in axes])
     if not np.isfinite(values).all():
         return None
-    return Block(pa.concat_arrays(table[time].chunks or [pa.nulls(0)]), values, lines, len(data))
+    times = pa.concat_arrays(table[time].chunks or [pa.nulls(0)])
+    return Block(times, _with_gravity(values), lines)
 
 
 def _read_by_row(path: Path, text: str, first_line: int, layout: Layout) -> Block:
@@ -225,10 +199,13 @@ def _read_by_row(path: Path, text: str, first_line: int, layout: Layout) -> Bloc
         raise UnreadableFileError(path, f"line {line}: {error}") from error
     return Block(
         pa.array(times, pa.float64() if layout.numeric_time else pa.string()),
-        np.array(values, np.float32).reshape(-1, 3),
+        _with_gravity(np.array(values, np.float32).reshape(-1, len(layout.columns) - 1)),
         np.array(lines, np.int64),
-        len(text),
     )
+
+
+def _with_gravity(values: NDArray[np.float32]) -> Axes:
+    return values if values.shape[1] == 3 else values[:, :3] + values[:, 3:]
 
 
 def _sample(row: list[str], layout: Layout) -> tuple[str | float, list[float]] | None:

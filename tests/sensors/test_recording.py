@@ -130,7 +130,7 @@ def test_a_cluttered_folder_is_sorted_out(tmp_path):
     (tmp_path / "band.txt").write_text("time,x,y,z\n" + "1773486600,0,0,1\n" * 20)
     clutter = ["._a.jpg", "Thumbs.db", "README", "README.txt", "camera.json", "~$a.xlsx"]
     sidecars = ["20260314_120003.depth.png", "20260314_120003.thermal.png"]
-    unreadable = ["20260314_120009.jpg", "a.cwa", "a.depth.png", "a.mp4", "a.xlsx"]
+    unreadable = ["20260314_120009.jpg", "a.depth.png", "a.fit", "a.mp4", "a.xlsx"]
     for name in [*clutter, *sidecars, *unreadable, "worn/Left.CSV"]:
         (tmp_path / name).write_text("text")
 
@@ -158,8 +158,8 @@ def test_a_folder_that_cannot_be_listed_is_a_problem(tmp_path, monkeypatch):
 def test_a_folder_with_nothing_to_import_raises(tmp_path):
     with pytest.raises(UnreadableFileError, match="no such folder"):
         scan_recording(tmp_path / "gone", ROME)
-    (tmp_path / "band.gt3x").touch()
-    with pytest.raises(UnreadableFileError, match=r"no wrist CSV.*band\.gt3x.*export it as CSV"):
+    (tmp_path / "band.fit").touch()
+    with pytest.raises(UnreadableFileError, match=r"no wrist file.*band\.fit.*export it as CSV"):
         scan_recording(tmp_path, ROME)
 
 

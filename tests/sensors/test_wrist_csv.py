@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from sensors import sample_spool, wrist_csv, wrist_table
 from sensors.errors import UnreadableFileError
 from sensors.wrist_csv import read_motion
+from sensors.wrist_hints import WristHints
 
 ROME = ZoneInfo("Europe/Rome")
 START_S = datetime(2026, 3, 14, 13, 10, tzinfo=ROME).timestamp()
@@ -161,6 +162,51 @@ def test_a_doubtful_file_is_refused_with_its_cause(read, case):
     content, cause = REFUSED[case]
     with pytest.raises(UnreadableFileError, match=cause):
         read(content)
+
+
+SETTLED_BY_A_HINT = {
+    "--unit m/s2": (table("time,x_g,y_g,z_g", scale=9.80665), WristHints(unit="m/s2")),
+    "--unit mg": (table("time,x_g,y_g,z_g", scale=1000), WristHints(unit="mg")),
+    "'Uhr' with --time-column": (table("Uhr,x,y,z"), WristHints(time_column="uhr")),
+    "'t', 'timestamp' with --time-column": (
+        table("t,timestamp,x,y,z", "7,{t},{x},{y},{z}"),
+        WristHints(time_column="timestamp"),
+    ),
+    "another column with --time-column": (
+        table("time,clock,x,y,z", "7,{t},{x},{y},{z}"),
+        WristHints(time_column="clock"),
+    ),
+}
+
+
+@pytest.mark.parametrize("advice", SETTLED_BY_A_HINT)
+def test_a_refusal_names_the_option_that_settles_it(read, advice):
+    content, hints = SETTLED_BY_A_HINT[advice]
+    with pytest.raises(UnreadableFileError, match=advice):
+        read(content)
+    time_s, acceleration_g = read(content, hints=hints)
+    np.testing.assert_allclose(time_s, TIMES, rtol=0, atol=1e-5)
+    np.testing.assert_allclose(acceleration_g, AXES, atol=1e-6)
+
+
+@pytest.mark.parametrize(("order", "month"), [("day-first", 2), ("month-first", 1)])
+def test_the_order_of_day_and_month_can_be_given(read, order, month):
+    content = table(time=local("01/02/2026 %H:%M:%S.%f"))
+    with pytest.raises(UnreadableFileError, match="--date-order"):
+        read(content)
+    time_s, _ = read(content, hints=WristHints(date_order=order))
+    assert datetime.fromtimestamp(time_s[0], ROME).month == month
+
+
+@pytest.mark.parametrize("hints", [WristHints(unit="mg"), WristHints(time_column="clock")])
+def test_a_hint_that_the_file_contradicts_is_refused(read, hints):
+    with pytest.raises(UnreadableFileError, match=r"not gravity in mg|named 'clock'"):
+        read(table(), hints=hints)
+
+
+def test_a_gravity_column_is_not_added_to_acceleration_that_includes_it(read):
+    header = "time,accelerationX,accelerationY,accelerationZ,gravityX,gravityY,gravityZ"
+    np.testing.assert_allclose(read(table(header, "{t},{x},{y},{z},0,0,1"))[1], AXES, atol=1e-6)
 
 
 @pytest.mark.parametrize("pattern", ["%d/%m/%Y %H:%M:%S", "%m/%d/%Y %H:%M:%S"])

@@ -1,0 +1,1 @@
+"""The file formats of wristband makers, written from their documentation."""
