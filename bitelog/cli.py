@@ -23,6 +23,7 @@ from bitelog.cli_options import (
     data_folder,
     references,
 )
+from bitelog.cli_wrist import DateOrder, TimeColumn, Unit
 
 app = typer.Typer(
     help="A meal diary that nobody has to write.",
@@ -66,12 +67,58 @@ def import_(
     menu: Menu = None,
     examples: Examples = None,
     model: VisionModel = None,
+    clock_offset: Annotated[
+        list[str] | None,
+        Option(metavar="DEVICE=TIME", help="Add to a device's times: wrist=-12.5, table=+2min."),
+    ] = None,
+    unit: Unit = None,
+    time_column: TimeColumn = None,
+    date_order: DateOrder = None,
     data: Data = None,
 ) -> None:
     """Read a recording folder into the diary."""
     from bitelog.commands import import_
+    from sensors.wrist import WristHints
 
-    import_.run(data_folder(context, data), folder, participant, timezone, menu, examples, model)
+    data, hints = data_folder(context, data), WristHints(unit, time_column, date_order)
+    import_.run(
+        data, folder, participant, timezone, menu, examples, model, clock_offset or [], hints
+    )
+
+
+@app.command()
+def settings(
+    context: typer.Context,
+    gesture_gap_s: Annotated[
+        int | None, Option(min=10, max=1800, help="Gestures closer than this are one episode.")
+    ] = None,
+    least_gestures: Annotated[
+        int | None, Option(min=2, max=100, help="Fewer need the camera to vouch for them.")
+    ] = None,
+    meal_gap_min: Annotated[
+        int | None, Option(min=3, max=240, help="Confirmed episodes closer than this are one meal.")
+    ] = None,
+    keep_motion_days: Annotated[
+        int | None, Option(min=0, max=10_000, help="Delete older raw motion, now and from now on.")
+    ] = None,
+    keep_all_motion: Annotated[bool, Option("--keep-all-motion", help="The default.")] = False,
+    data: Data = None,
+) -> None:
+    """Show or change the study's definitions. Episodes are regrouped at once."""
+    from bitelog.commands import settings
+
+    if keep_all_motion and keep_motion_days is not None:
+        raise typer.BadParameter("Give --keep-all-motion or --keep-motion-days, not both.")
+    given = {
+        "gesture_gap_s": gesture_gap_s,
+        "least_gestures": least_gestures,
+        "meal_gap_min": meal_gap_min,
+        "keep_motion_days": keep_motion_days,
+    }
+    changes: dict[str, int | None] = {k: value for k, value in given.items() if value is not None}
+    if keep_all_motion:
+        changes["keep_motion_days"] = None
+    settings.run(data_folder(context, data), changes)
 
 
 @app.command()
@@ -104,14 +151,21 @@ def export(
 
 @app.command()
 def gestures(
-    files: Annotated[list[Path], Argument(help="CSV with time,x,y,z.")],
+    context: typer.Context,
+    files: Annotated[list[Path], Argument(help="CSV with time,x,y,z, or a band's own files.")],
     as_json: Json = False,
     model: Annotated[Path | None, Option(metavar="FILE", help="Other weights.")] = None,
+    unit: Unit = None,
+    time_column: TimeColumn = None,
+    date_order: DateOrder = None,
+    data: Data = None,
 ) -> None:
     """Find eating gestures in wrist files. Stores nothing."""
     from bitelog.commands import gestures
+    from sensors.wrist import WristHints
 
-    gestures.run(files, as_json, model)
+    hints = WristHints(unit, time_column, date_order)
+    gestures.run(data_folder(context, data), files, as_json, model, hints)
 
 
 @app.command()
@@ -145,7 +199,7 @@ def train(
     name_field: NameField = "name",
     data: Data = None,
 ) -> None:
-    """Fit the classifier and dish detector, or portions, to your own pictures."""
+    """Fit dishes, portions or gestures to your own labelled data."""
     from bitelog.commands import train
 
     train.run(data_folder(context, data), labels, out, name_field)
@@ -166,7 +220,7 @@ def evaluate(
     name_field: NameField = "name",
     data: Data = None,
 ) -> None:
-    """Score finding and naming, or portions, against labelled pictures."""
+    """Score dishes, portions or gestures against labelled data."""
     from bitelog.commands import evaluate
 
     evaluate.run(

@@ -27,7 +27,9 @@ VisionModel = Annotated[
 ]
 Labels = Annotated[
     Path,
-    Argument(help="Class folders, COCO JSON, VOC XML, a table of weighed plates, or Nutrition5k."),
+    Argument(
+        help="Class folders, COCO, VOC, Nutrition5k, or a table of weighed plates or of bites."
+    ),
 ]
 CoinMm = Annotated[
     float | None, Option(min=10, max=60, metavar="N", help="A coin this wide lies in view.")

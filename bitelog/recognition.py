@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from bitelog.portioning import Portioning, Weighed, known_names
+from bitelog.trained import TRAINED_FOLDER, TRAINED_GESTURES
 from diary.errors import DiaryError
 from diary.food_tables import Foods
 from diary.foods import find_food
@@ -24,14 +25,12 @@ from vision.quality import assess
 from vision.recogniser import Item, Recogniser
 from vision.regions import SHIPPED_DETECTOR
 
-TRAINED_FOLDER = "models"
-
 
 def trained_folder(data: Path, given: Path | None) -> Path | None:
     folder = given or data / TRAINED_FOLDER
     if any((folder / path.name).is_file() for path in (SHIPPED_LESSON, SHIPPED_CORRECTION)):
         return folder
-    if given:
+    if given and not (given / TRAINED_GESTURES).is_file():
         raise DiaryError(f"{given} holds no result of `bitelog train`.")
     return None
 

@@ -1,37 +1,30 @@
 """A recording folder into the diary. Every step can be repeated, so an import can resume."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import groupby
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
-import numpy as np
 from rich.progress import Progress
 
 from bitelog.analyst import Analyst
+from bitelog.grouping import reach, rules_of, sittings_of, within
 from bitelog.recognition import Recognition
+from bitelog.wrist_import import Reading, WristImport
 from diary.days import day_of
 from diary.errors import DiaryError
-from diary.records import Capture, Episode, Gesture, Participant, Span
-from diary.spans import merged
+from diary.records import Capture, Episode, Participant, Span
+from diary.spans import overlaps_any
 from diary.store import Diary
-from fusion.episodes import Gestures, Rules, find_bouts, group_sittings, span_of
-from fusion.gestures.detector import detect_gestures
-from fusion.gestures.scoring import SHIPPED_WEIGHTS
-from fusion.meals import fuse_sitting
+from fusion.episodes import Gestures, find_runs, span_of
+from fusion.trigger import earns_a_look, fuse_runs
 from sensors.errors import UnreadableFileError
-from sensors.motion import MotionBatch
 from sensors.pictures import encode_frame, read_frame
 from sensors.recording import PictureFile, Recording, content_hash
-from sensors.wrist_csv import read_motion
+from vision.gate import Scene
 
-RULES = Rules()
-LONGEST_DROPOUT_S = 60
-SAME_GESTURE = timedelta(seconds=2)
+QUICK_LOOKS = 3  # a rig, for a brief run of gestures
 
 
 @dataclass
@@ -52,81 +45,76 @@ class RecordingImport:
         self._recognition = recognition
         self._progress = progress
         self._report = ImportReport()
+        self._rules = rules_of(diary.settings)
 
-    def run(self, recording: Recording, zone: ZoneInfo) -> ImportReport:
-        diary, participant, report = self._diary, self._participant, self._report
+    def run(self, recording: Recording, reading: Reading) -> ImportReport:
+        diary, participant, report, rules = (
+            self._diary,
+            self._participant,
+            self._report,
+            self._rules,
+        )
         report.problems += recording.problems
-        unread = self._unread(recording.wrist_files, zone)
-        finished: list[str] = []
-        covered: list[Span] = []
-        for stream in _streams(self._read_wrists(unread, zone, finished)):
-            covered += self._detect(stream)
+        pictures = reading.clocks.set_right(recording).pictures
+        marks = self._clock_marks(pictures, reading)
+        wrists = WristImport(diary, participant, reading, self._progress)
+        covered = wrists.run(recording.wrist_files)
+        report.problems += wrists.problems
 
-        times = [picture.taken_at for picture in recording.pictures]
-        recorded = diary.recorded_spans(participant)
-        with_motion = sum(len(_within(times, span)) for span in recorded)
+        times = [picture.taken_at for picture in pictures]
+        with_motion = sum(len(within(times, span)) for span in diary.recorded_spans(participant))
         report.pictures_without_motion = len(times) - with_motion
-        covered += [Span(times[0], times[-1])] if times else []
-        sittings = [
-            sitting
-            for sitting in group_sittings(find_bouts(diary.gestures(participant), RULES), RULES)
-            if any(_overlap(_reach(sitting), span) for span in covered)
-        ]
-        bouts = (bout for sitting in sittings for bout in sitting)
-        wanted = {index for bout in bouts for index in _within(times, span_of(bout, RULES.margin))}
-        self._store([recording.pictures[index] for index in sorted(wanted)])
-        self._analyse_and_fuse(sittings)
+        wanted: set[int] = set()
+        for run in find_runs(diary.gestures(participant), rules):
+            in_view = [pictures[index] for index in within(times, span_of(run, rules.food_window))]
+            if len(run) >= rules.least_gestures or self._quick_look_finds_food(run, in_view):
+                wanted.update(within(times, span_of(run, rules.margin)))
+        for rig in {pictures[index].rig for index in wanted} & marks.keys():
+            for mark in marks[rig]:
+                diary.add_source(participant, mark)
+        self._store([pictures[index] for index in sorted(wanted)])
 
-        # Last, so that an interrupted import reads these again and learns what time they cover.
-        for digest in finished:
-            diary.add_source(participant, f"{digest} imported")
+        covered += [Span(times[0], times[-1])] if times else []
+        sittings = ((s, reach(s, rules)) for s in sittings_of(diary, participant, rules))
+        self._analyse_and_fuse(
+            [s for s, span in sittings if overlaps_any(span.start, span.end, covered)]
+        )
+        wrists.finish()
         return report
 
-    def _unread(self, paths: Sequence[Path], zone: ZoneInfo) -> dict[Path, str]:
+    def _clock_marks(
+        self, pictures: Sequence[PictureFile], reading: Reading
+    ) -> dict[str, tuple[str, str]]:
+        """Each rig's first picture marks its offset: under another, all would be stored twice."""
         known = partial(self._diary.has_source, self._participant)
-        unread = {}
-        for path in paths:
-            try:
-                digest = content_hash(path)
-            except UnreadableFileError as problem:
-                self._report.problems.append(problem)
-                continue
-            if known(digest) and not known(f"{digest} {zone.key}"):
-                raise DiaryError(
-                    f"{path} was imported before with another --timezone, and its pictures would "
-                    "now land at other times. Use that zone, or another --participant."
-                )
-            if not known(f"{digest} imported"):
-                unread[path] = digest
-        return unread
+        firsts = {picture.rig: picture for picture in reversed(pictures)}
+        marks = {}
+        for rig, picture in firsts.items():
+            with suppress(UnreadableFileError):  # named if it is ever needed
+                mark = f"{rig} {content_hash(picture.path)}"
+                offset = f"{mark} {reading.clocks.of_rig(rig) + 0.0}"
+                if known(mark) and not known(offset):
+                    raise DiaryError(
+                        f"Pictures of {rig} were imported before with another --clock-offset. "
+                        "Use the same, or another --participant."
+                    )
+                marks[rig] = offset, mark
+        return marks
 
-    def _read_wrists(
-        self, digests: Mapping[Path, str], zone: ZoneInfo, finished: list[str]
-    ) -> Iterator[MotionBatch]:
-        """The motion of each file in turn. Keeps in `finished` the digests of the readable ones."""
-        for path, digest in digests.items():
-            task = self._progress.add_task(f"Reading {path.name}", total=path.stat().st_size)
-            try:
-                yield from read_motion(path, zone, partial(self._progress.advance, task))
-            except UnreadableFileError as problem:
-                self._report.problems.append(problem)
-            else:
-                # Before its gestures are stored: a restart in another zone would store them twice.
-                self._diary.add_source(self._participant, f"{digest} {zone.key}")
-                self._diary.add_source(self._participant, digest)
-                finished.append(digest)
-            self._progress.remove_task(task)
-
-    def _detect(self, stream: Iterable[MotionBatch]) -> list[Span]:
-        spans: list[Span] = []
-        gestures = list(detect_gestures(_noting_spans(stream, spans)))
-        if gestures:
-            # A second band, or a second export of the same one, sees the same bites.
-            known = self._diary.gestures(self._participant, span_of(gestures, SAME_GESTURE))
-            version = content_hash(SHIPPED_WEIGHTS)[:12]
-            self._diary.add_gestures(self._participant, _unlike(known, gestures), version)
-        self._diary.add_recorded_spans(self._participant, spans)
-        return spans
+    def _quick_look_finds_food(self, run: Gestures, in_view: Sequence[PictureFile]) -> bool:
+        """In memory: a picture with no food in it never reaches the diary this way."""
+        if not (in_view and earns_a_look(run)):
+            return False
+        pipeline = self._recognition.on(day_of(run[0].at, self._participant.timezone))
+        nearest = sorted(in_view, key=lambda picture: abs(picture.taken_at - run[0].at))
+        for rig in dict.fromkeys(picture.rig for picture in nearest):
+            for picture in [picture for picture in nearest if picture.rig == rig][:QUICK_LOOKS]:
+                try:
+                    if pipeline.recogniser.scene(read_frame(picture.path)) == Scene.FOOD:
+                        return True
+                except UnreadableFileError as problem:
+                    self._report.problems.append(problem)
+        return False
 
     def _store(self, pictures: Sequence[PictureFile]) -> None:
         for picture in self._progress.track(pictures, description="Storing pictures"):
@@ -144,18 +132,18 @@ class RecordingImport:
         diary, participant = self._diary, self._participant
         pending = diary.pending_captures(participant)
         times = [capture.taken_at for capture in pending]
-        shares = [_within(times, _reach(sitting)) for sitting in sittings]
+        shares = [within(times, reach(sitting, self._rules)) for sitting in sittings]
         task = self._progress.add_task("Looking for food", total=sum(map(len, shares)))
         waited = {capture.id for capture in pending}
         for sitting, share in zip(sittings, shares, strict=True):
-            span = _reach(sitting)
+            span = reach(sitting, self._rules)
             analyst = Analyst(diary, sitting, diary.looks(participant, span))
             for index in share:
                 self._analyse(pending[index], analyst)
                 self._progress.advance(task)
             looks = diary.looks(participant, span)
             self._report.analysed_before += sum(look.capture.id not in waited for look in looks)
-            episodes = fuse_sitting(participant.id, sitting, looks, RULES)
+            episodes = fuse_runs(participant.id, sitting, looks, self._rules)
             diary.replace_episodes(participant, span, episodes)
             self._report.episodes += diary.episodes(participant, span)
 
@@ -179,46 +167,3 @@ class RecordingImport:
             self._diary.cancel_analysis(capture)
             reason = f"{which} could not be analysed ({error!r}); import again to retry"
             self._report.problems.append(UnreadableFileError(path, reason))
-
-
-def _streams(batches: Iterable[MotionBatch]) -> Iterator[Iterator[MotionBatch]]:
-    """Cuts where time goes back. A detector that began afresh in every file would miss bites."""
-    number, latest_s = 0, -np.inf
-
-    def stream_number(batch: MotionBatch) -> int:
-        nonlocal number, latest_s
-        if batch.time_s[0] < latest_s:
-            number += 1
-        latest_s = batch.time_s[-1]
-        return number
-
-    return (stream for _, stream in groupby(batches, stream_number))
-
-
-def _noting_spans(batches: Iterable[MotionBatch], spans: list[Span]) -> Iterator[MotionBatch]:
-    """Passes the batches on, and keeps in `spans` when there was motion."""
-    previous = np.empty(0)
-    for batch in batches:
-        time_s = np.concatenate([previous, batch.time_s])
-        runs = np.split(time_s, np.flatnonzero(np.diff(time_s) > LONGEST_DROPOUT_S) + 1)
-        new = [Span(*(datetime.fromtimestamp(run[end], UTC) for end in (0, -1))) for run in runs]
-        spans[-1:] = merged(spans[-1:] + new)
-        previous = time_s[-1:]
-        yield batch
-
-
-def _unlike(known: Sequence[Gesture], gestures: Iterable[Gesture]) -> list[Gesture]:
-    times = [gesture.at for gesture in known]
-    return [gesture for gesture in gestures if not _within(times, span_of([gesture], SAME_GESTURE))]
-
-
-def _reach(sitting: Sequence[Gestures]) -> Span:
-    return span_of([sitting[0][0], sitting[-1][-1]], RULES.margin)
-
-
-def _within(times: Sequence[datetime], span: Span) -> range:
-    return range(bisect_left(times, span.start), bisect_right(times, span.end))
-
-
-def _overlap(one: Span, other: Span) -> bool:
-    return one.start <= other.end and other.start <= one.end

@@ -35,7 +35,7 @@ _TOTALS = (*_ENERGY, *(name for name in NUTRIENT_NAMES if name != "kcal"), *_EAT
 _COLUMNS = {
     "episodes": (
         *("participant", "episode", "start", "end", "status", "bites", *_TOTALS),
-        *("sips", "duration_s", "day", "items", "unmeasured_items"),
+        *("sips", "duration_s", "gestures_a_minute", "day", "items", "unmeasured_items"),
     ),
     "items": (
         *("episode", "name", "served_g", "eaten_g", "leftovers_seen", "kcal", "method"),
@@ -108,6 +108,7 @@ def _episode_row(episode: Episode, zone: ZoneInfo) -> Row:
         "bites": episode.bites,
         "sips": episode.sips,
         "duration_s": (episode.end - episode.start).total_seconds(),
+        "gestures_a_minute": episode.gestures_a_minute,
         "day": day_of(episode.start, zone.key),
         "items": len(dishes) if dishes else None,
         "unmeasured_items": totals.unmeasured_items if dishes else None,

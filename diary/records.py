@@ -191,3 +191,8 @@ class Episode:
     bites: int
     sips: int
     dishes: tuple[Dish, ...]  # the first one's capture is the meal's picture
+
+    @property
+    def gestures_a_minute(self) -> float | None:
+        minutes = (self.end - self.start).total_seconds() / 60
+        return (self.bites + self.sips - 1) / minutes if minutes else None

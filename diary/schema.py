@@ -13,6 +13,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -85,6 +86,19 @@ sources = Table("sources", metadata, *_identity(), Column("content_hash", Text, 
 
 recorded_spans = Table(
     "recorded_spans", metadata, *_identity(), *_span(), Index(None, "participant_id", "ends_at")
+)
+
+worn_spans = Table(
+    "worn_spans", metadata, *_identity(), *_span(), Index(None, "participant_id", "ends_at")
+)
+
+motion = Table(
+    "motion",
+    metadata,
+    *_identity(),
+    *_span(),
+    Column("samples", LargeBinary, nullable=False),
+    Index(None, "participant_id", "ends_at"),
 )
 
 gestures = Table(

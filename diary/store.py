@@ -1,18 +1,18 @@
 """The diary in a data folder. Each method is one transaction, safe across threads and processes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Self
 from uuid import UUID
 
-from sqlalchemy import insert, select
+from sqlalchemy import Table, insert, select
 
 from diary import schema
 from diary.folder import open_folder
 from diary.pictures import Pictures
-from diary.queries import captures, deletion, meals, motion, participants
-from diary.queries.common import spans_in
+from diary.queries import captures, deletion, meals, motion, participants, samples
+from diary.queries.common import during, spans_in
 from diary.records import (
     Analysis,
     Capture,
@@ -24,6 +24,7 @@ from diary.records import (
     Span,
     Status,
 )
+from diary.settings import Settings, read_settings, write_settings
 from diary.spans import checked, clipped, in_utc
 
 _SIMULATED = select(schema.properties.c.value).where(schema.properties.c.name == "simulated")
@@ -50,6 +51,15 @@ class Diary:
         with self.database.writing() as connection:
             if connection.scalar(_SIMULATED) is None:
                 connection.execute(insert(schema.properties).values(name="simulated", value="true"))
+
+    @property
+    def settings(self) -> Settings:
+        with self.database.reading() as connection:
+            return read_settings(connection)
+
+    def change_settings(self, settings: Settings) -> None:
+        with self.database.writing() as connection:
+            write_settings(connection, settings)
 
     def enrol(self, code: str, timezone: str) -> Participant:
         """Create the participant, or return the existing one with the zone they already have."""
@@ -79,16 +89,42 @@ class Diary:
         with self.database.reading() as connection:
             return motion.gestures_in(connection, participant.id, span)
 
-    def add_recorded_spans(self, participant: Participant, spans: Iterable[Span]) -> None:
-        spans = list(spans)
+    def add_recorded_spans(
+        self, participant: Participant, recorded: Sequence[Span], worn: Sequence[Span] = ()
+    ) -> None:
         with self.database.writing() as connection:
-            motion.add_recorded_spans(connection, participant.id, spans)
+            motion.add_spans(connection, schema.recorded_spans, participant.id, recorded)
+            motion.add_spans(connection, schema.worn_spans, participant.id, worn)
 
     def recorded_spans(self, participant: Participant, span: Span | None = None) -> list[Span]:
         """When wrist motion was recorded: merged, less deleted time, and cut to `span`."""
+        return self._spans(schema.recorded_spans, participant, span)
+
+    def worn_spans(self, participant: Participant, span: Span | None = None) -> list[Span]:
+        """The part of that time in which a band was on the wrist."""
+        return self._spans(schema.worn_spans, participant, span)
+
+    def _spans(self, table: Table, participant: Participant, span: Span | None) -> list[Span]:
         with self.database.reading() as connection:
-            recorded = spans_in(connection, schema.recorded_spans, participant.id, span)
-        return recorded if span is None else clipped(recorded, checked(span))
+            spans = spans_in(connection, table, participant.id, span)
+        return spans if span is None else clipped(spans, checked(span))
+
+    def add_motion(self, participant: Participant, batch: samples.Samples) -> None:
+        with self.database.writing() as connection:
+            if batch.time_s[-1] >= _motion_kept_from(read_settings(connection)).timestamp():
+                samples.add(connection, participant.id, batch)
+
+    def motion(self, participant: Participant, span: Span) -> list[samples.Samples]:
+        with self.database.reading() as connection:
+            return list(samples.within(connection, participant.id, span))
+
+    def forget_old_motion(self) -> None:
+        with self.database.writing() as connection:
+            any_gone = samples.forget_before(
+                connection, _motion_kept_from(read_settings(connection))
+            )
+        if any_gone:
+            self.database.purge_log()
 
     def has_source(self, participant: Participant, content_hash: str) -> bool:
         with self.database.reading() as connection:
@@ -139,6 +175,12 @@ class Diary:
     def capture(self, capture_id: UUID) -> Capture | None:
         with self.database.reading() as connection:
             return captures.find(connection, capture_id)
+
+    def capture_times(self, participant: Participant) -> list[datetime]:
+        taken_at = schema.captures.c.taken_at
+        query = select(taken_at).where(during(schema.captures, "taken_at", participant.id, None))
+        with self.database.reading() as connection:
+            return list(connection.scalars(query.order_by(taken_at)))
 
     def picture_path(self, capture_id: UUID) -> Path:
         """The colour picture. The capture's other files lie beside it under the same stem."""
@@ -192,7 +234,13 @@ class Diary:
         self.database.purge_log()
 
     def delete_span(self, participant: Participant, span: Span) -> None:
-        """Remove for good the gestures and captures in `span`, and the episodes that touch it."""
+        """Remove for good all that was recorded in `span`, and the episodes that touch it."""
         with self.database.writing() as connection:
             deletion.delete_span(connection, self._pictures, participant.id, span)
         self.database.purge_log()
+
+
+def _motion_kept_from(settings: Settings) -> datetime:
+    if settings.keep_motion_days is None:
+        return datetime.fromtimestamp(0, UTC)
+    return datetime.now(UTC) - timedelta(days=settings.keep_motion_days)

@@ -13,7 +13,7 @@ Gestures = tuple[Gesture, ...]
 @dataclass(frozen=True)
 class Rules:
     gesture_gap: timedelta = timedelta(minutes=2)  # gestures closer than this are one bout
-    least_gestures: int = 3  # in a bout, before any picture is looked at
+    least_gestures: int = 3  # in a bout; fewer need the camera to vouch for them
     food_window: timedelta = timedelta(seconds=30)
     least_in_view: int = 2  # one stray gesture beside an untouched plate is no meal
     meal_gap: timedelta = timedelta(minutes=15)  # joins confirmed episodes only
@@ -39,13 +39,17 @@ def span_of(gestures: Sequence[Gesture], margin: timedelta = timedelta(0)) -> Sp
 
 
 def find_bouts(gestures: Sequence[Gesture], rules: Rules) -> list[Gestures]:
+    return [run for run in find_runs(gestures, rules) if len(run) >= rules.least_gestures]
+
+
+def find_runs(gestures: Sequence[Gesture], rules: Rules) -> list[Gestures]:
     """`gestures` are in time order."""
     runs: list[list[Gesture]] = []
     for gesture in gestures:
         if not runs or gesture.at - runs[-1][-1].at >= rules.gesture_gap:
             runs.append([])
         runs[-1].append(gesture)
-    return [tuple(run) for run in runs if len(run) >= rules.least_gestures]
+    return [tuple(run) for run in runs]
 
 
 def group_sittings(bouts: Sequence[Gestures], rules: Rules) -> list[list[Gestures]]:
@@ -74,7 +78,7 @@ def confirm(bouts: Sequence[Gestures], food_seen: Sequence[datetime], rules: Rul
 
 def _split(bout: Gestures, food_seen: Sequence[datetime], rules: Rules) -> list[Eating]:
     in_view = [index for index, gesture in enumerate(bout) if _near(gesture.at, food_seen, rules)]
-    if len(in_view) < rules.least_in_view:
+    if len(in_view) < min(rules.least_in_view, len(bout)):
         return [Eating(bout, confirmed=False)]
     first, end = in_view[0], in_view[-1] + 1
     before, after = bout[:first], bout[end:]

@@ -10,6 +10,7 @@ from bitelog.commands import serve
 from bitelog.commands.import_ import import_recording
 from bitelog.commands.terminal import progress_bars
 from bitelog.recognition import Recognition
+from bitelog.wrist_import import Reading
 from diary.errors import DiaryError
 from diary.store import Diary
 from sensors.recording import scan_recording
@@ -32,5 +33,5 @@ def run(data: Path, port: int | None) -> None:
                     Path(scratch), yesterday, zone, lambda s: bars.track(s, description="Rendering")
                 )
             recording = scan_recording(Path(scratch), zone)
-            import_recording(diary, participant, recording, zone, Recognition())
+            import_recording(diary, participant, recording, Reading(zone), Recognition())
         serve.show(diary, port)

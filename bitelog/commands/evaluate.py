@@ -6,11 +6,12 @@ from typing import Any
 import typer
 from rich.progress import Progress
 
-from bitelog.commands import portions
+from bitelog.commands import portions, wrist_study
 from bitelog.commands.analyze import analyze
 from bitelog.commands.terminal import progress_bars
 from bitelog.portioning import known_names
 from bitelog.recognition import Recognition, trained_folder
+from bitelog.trained import gesture_weights
 from bitelog.weighed_plates import holds_weighed_plates, read_weighed_plates
 from diary.errors import DiaryError
 from diary.files import make_private_folder
@@ -36,6 +37,11 @@ def run(
 ) -> None:
     if cross_validate and (model or folds < 2):
         raise DiaryError("--cross-validate trains its own models: give no --model, and 2+ --folds.")
+    if wrist_study.holds_wrist_labels(labels):
+        weights = model or (None if cross_validate else gesture_weights(data))
+        for path in wrist_study.evaluate(labels, weights, out, folds if cross_validate else None):
+            typer.echo(path)
+        return
     trained = None if cross_validate else trained_folder(data, model)
     if trained:
         typer.echo(f"Using {trained}. Pictures that it was trained on score too well.", err=True)

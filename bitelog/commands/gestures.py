@@ -6,19 +6,24 @@ from pathlib import Path
 from typing import Any
 
 from bitelog.commands.terminal import print_for_each
+from bitelog.trained import TRAINED_GESTURES, gesture_weights
 from fusion.episodes import Rules, find_bouts
 from fusion.gestures.detector import GestureDetector
-from sensors.wrist_csv import read_motion
+from sensors.wrist import WristHints, read_wrist
 
 
-def run(files: Sequence[Path], as_json: bool, model: Path | None) -> None:
-    detector = GestureDetector(model)
+def run(
+    data: Path, files: Sequence[Path], as_json: bool, model: Path | None, hints: WristHints
+) -> None:
+    if model and (model / TRAINED_GESTURES).is_file():
+        model /= TRAINED_GESTURES
+    detector = GestureDetector(model or gesture_weights(data))
     describe = json.dumps if as_json else _in_words
-    print_for_each(files, lambda path: describe(_result(detector, path)))
+    print_for_each(files, lambda path: describe(_result(detector, path, hints)))
 
 
-def _result(detector: GestureDetector, path: Path) -> dict[str, Any]:
-    batches = read_motion(path, UTC, undated_ok=True)
+def _result(detector: GestureDetector, path: Path, hints: WristHints) -> dict[str, Any]:
+    batches = read_wrist(path, UTC, hints=hints, undated_ok=True)
     first = next(batches)
     gestures = [gesture for batch in chain([first], batches) for gesture in detector.feed(batch)]
     gestures += detector.finish()

@@ -1,17 +1,21 @@
+from collections.abc import Sequence
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
 import typer
-from filelock import FileLock, Timeout
 
+from bitelog.clocks import Clocks
 from bitelog.commands.terminal import name_skipped, progress_bars
+from bitelog.grouping import sole_writer
 from bitelog.recognition import Recognition, trained_folder
 from bitelog.recording_import import ImportReport, RecordingImport
+from bitelog.trained import gesture_weights
+from bitelog.wrist_import import Reading
 from diary.errors import DiaryError
-from diary.files import PRIVATE_FILE
 from diary.records import Participant, Status
 from diary.store import Diary
 from sensors.recording import Recording, scan_recording
+from sensors.wrist import WristHints
 from vision.networks import catalogue
 
 
@@ -23,6 +27,8 @@ def run(
     menu: Path | None,
     examples: Path | None,
     model: Path | None,
+    clock_offsets: Sequence[str],
+    hints: WristHints,
 ) -> None:
     if data.resolve().is_relative_to(folder.resolve()):
         raise DiaryError(f"The data folder {data} lies inside the recording. Set --data elsewhere.")
@@ -33,6 +39,9 @@ def run(
         known = diary.participant(code)
         zone = _zone(timezone, known)
         recording = scan_recording(folder, zone)
+        reading = Reading(
+            zone, Clocks.parse(clock_offsets, recording), hints, gesture_weights(data, model)
+        )
         participant = diary.enrol(code, zone.key)
         if known is None:
             typer.echo(f"New participant {participant.code}, in {zone.key}.", err=True)
@@ -42,7 +51,7 @@ def run(
                 f"The diary of {known.code} stays in {known.timezone}.",
                 err=True,
             )
-        report = import_recording(diary, participant, recording, zone, recognition)
+        report = import_recording(diary, participant, recording, reading, recognition)
     if report.analysed_before and (menu or examples or model):
         typer.echo(
             f"Pictures that keep their names from an earlier import: {report.analysed_before}. "
@@ -57,17 +66,13 @@ def import_recording(
     diary: Diary,
     participant: Participant,
     recording: Recording,
-    zone: ZoneInfo,
+    reading: Reading,
     recognition: Recognition,
 ) -> ImportReport:
     if recording.pictures:
         catalogue.prepare_all()  # downloads draw bars of their own
-    lock = FileLock(diary.folder / f"import-{participant.id}.lock", timeout=0, mode=PRIVATE_FILE)
-    try:
-        with lock, progress_bars() as progress:
-            report = RecordingImport(diary, participant, recognition, progress).run(recording, zone)
-    except Timeout:
-        raise DiaryError(f"Another import for {participant.code} is running.") from None
+    with sole_writer(diary, participant), progress_bars() as progress:
+        report = RecordingImport(diary, participant, recognition, progress).run(recording, reading)
     _summarise(report, ZoneInfo(participant.timezone))
     return report
 
@@ -97,7 +102,7 @@ def _summarise(report: ImportReport, zone: ZoneInfo) -> None:
         typer.echo(
             f"Pictures taken when no wrist motion was recorded: {report.pictures_without_motion}. "
             "They cannot open an episode. If the wrist files come later, import this folder again "
-            "after them. Otherwise check --timezone and the clocks.",
+            "after them. Otherwise check --timezone, or correct a clock with --clock-offset.",
             err=True,
         )
     # A bad camera.json fails once for each of its pictures.

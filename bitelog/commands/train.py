@@ -2,10 +2,11 @@ from pathlib import Path
 
 import typer
 
-from bitelog.commands import portions
+from bitelog.commands import portions, wrist_study
 from bitelog.commands.terminal import progress_bars
 from bitelog.portioning import known_names
-from bitelog.recognition import TRAINED_FOLDER, Recognition
+from bitelog.recognition import Recognition
+from bitelog.trained import TRAINED_FOLDER
 from bitelog.weighed_plates import holds_weighed_plates, read_weighed_plates
 from diary.files import make_private_folder
 from diary.store import Diary
@@ -15,24 +16,30 @@ from vision.training import study
 
 
 def run(data: Path, labels: Path, out: Path | None, name_field: str) -> None:
-    weighed = holds_weighed_plates(labels)
-    plates = read_weighed_plates(labels, "train") if weighed else []
-    pictures = [] if weighed else read_labelled(labels, name_field)
-    if out is None:
+    def folder() -> Path:
+        if out:
+            make_private_folder(out)
+            return out
         with Diary(data) as diary:
-            folder = diary.folder / TRAINED_FOLDER
-    else:
-        folder = out
-    make_private_folder(folder)
-    catalogue.prepare_all()
-    if weighed:
-        written = [portions.train(Recognition(trained=folder, data=data).on(None), plates, folder)]
-    else:
+            make_private_folder(diary.folder / TRAINED_FOLDER)
+            return diary.folder / TRAINED_FOLDER
+
+    if wrist_study.holds_wrist_labels(labels):
         with progress_bars() as progress:
-            written = study.fit(study.gather(pictures, progress), known_names(), folder, progress)
+            written = [wrist_study.train(labels, folder(), progress)]
+    elif holds_weighed_plates(labels):
+        plates = read_weighed_plates(labels, "train")
+        catalogue.prepare_all()
+        pipeline = Recognition(trained=folder(), data=data).on(None)
+        written = [portions.train(pipeline, plates, folder())]
+    else:
+        pictures, into = read_labelled(labels, name_field), folder()
+        catalogue.prepare_all()
+        with progress_bars() as progress:
+            written = study.fit(study.gather(pictures, progress), known_names(), into, progress)
     for path in written:
         typer.echo(path)
     if out is None:
-        typer.echo("`import` and `analyze` now use this. Delete that folder to go back.")
+        typer.echo("The other commands now use this. Delete that folder to go back.")
     else:
         typer.echo(f"Use it with --model {out}")

@@ -8,8 +8,9 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select
 from diary import schema
 from diary.identity import record_id
 from diary.pictures import Pictures
+from diary.queries import samples
 from diary.queries.common import during, has_row, touching
-from diary.queries.motion import rewrite_recorded
+from diary.queries.motion import rewrite_spans
 from diary.records import Span
 from diary.spans import checked
 
@@ -36,7 +37,9 @@ def delete_span(
     gestures, episodes, captures = schema.gestures, schema.episodes, schema.captures
     connection.execute(delete(gestures).where(during(gestures, "at", participant_id, span)))
     connection.execute(delete(episodes).where(touching(episodes, participant_id, span)))
-    rewrite_recorded(connection, participant_id, span)
+    for table in (schema.recorded_spans, schema.worn_spans):
+        rewrite_spans(connection, table, participant_id, span)
+    samples.cut_out(connection, participant_id, span)
     _delete_captures(connection, pictures, during(captures, "taken_at", participant_id, span))
 
 

@@ -1,9 +1,9 @@
-"""What the wrist gave: gestures, the times it was recorded, and the files already read."""
+"""What the wrist gave: gestures, the times it was recorded and worn, and the files already read."""
 
 from collections.abc import Iterable
 from uuid import UUID
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, Table, delete, insert, select
 
 from diary import schema
 from diary.identity import record_id
@@ -49,17 +49,22 @@ def gestures_in(connection: Connection, participant_id: UUID, span: Span | None)
     return [Gesture(at, GestureKind(kind), confidence) for at, kind, confidence in rows]
 
 
-def add_recorded_spans(connection: Connection, participant_id: UUID, spans: Iterable[Span]) -> None:
+def add_spans(
+    connection: Connection, table: Table, participant_id: UUID, spans: Iterable[Span]
+) -> None:
     added = merged(map(checked, spans))
     if added:
-        rewrite_recorded(connection, participant_id, Span(added[0].start, added[-1].end), added)
+        rewrite_spans(connection, table, participant_id, Span(added[0].start, added[-1].end), added)
 
 
-def rewrite_recorded(
-    connection: Connection, participant_id: UUID, extent: Span, added: Iterable[Span] = ()
+def rewrite_spans(
+    connection: Connection,
+    table: Table,
+    participant_id: UUID,
+    extent: Span,
+    added: Iterable[Span] = (),
 ) -> None:
     """Keep the rows merged, and clear of deleted time: that is "no data", not "did not eat"."""
-    table = schema.recorded_spans
     stored = spans_in(connection, table, participant_id, extent)
     deleted = spans_in(connection, schema.span_tombstones, participant_id, extent)
     wanted = without([*stored, *added], deleted)
@@ -69,7 +74,7 @@ def rewrite_recorded(
     for span in wanted:
         connection.execute(
             insert(table).values(
-                id=record_id("recorded", participant_id, span.start),
+                id=record_id(table.name, participant_id, span.start),
                 participant_id=participant_id,
                 starts_at=span.start,
                 ends_at=span.end,

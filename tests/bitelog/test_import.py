@@ -10,14 +10,16 @@ import pytest
 
 from bitelog.commands.import_ import import_recording
 from bitelog.recognition import Pipeline, Recognition
+from bitelog.wrist_import import Reading
 from diary.queries.captures import MAX_ATTEMPTS
 from diary.records import Span
 from diary.store import Diary
 from sensors.pictures import encode_frame
 from sensors.recording import scan_recording
 from sensors.simulation.arm import simulate_arm
-from sensors.simulation.meals import render_meal
+from sensors.simulation.meals import render_desk, render_meal
 from tests.bitelog.commands import exported, json_lines, run, start
+from tests.diary.builders import bites
 
 START = datetime(2026, 3, 14, 12, tzinfo=UTC)
 BITES_S = np.arange(60, 150, 12)
@@ -96,7 +98,7 @@ def test_failing_models_do_not_cost_the_pictures(recording, clean, data, tmp_pat
         participant, zone = diary.enrol("P01", "UTC"), ZoneInfo("UTC")
         for _ in range(MAX_ATTEMPTS):
             scanned = scan_recording(recording, zone)
-            report = import_recording(diary, participant, scanned, zone, Recognition())
+            report = import_recording(diary, participant, scanned, Reading(zone), Recognition())
             assert "from table at 2026-03-14 12:00:40" in report.problems[0].reason
     run(data, "import", recording, *WHO)
     assert exported(data, tmp_path / "out") == clean[1]
@@ -214,3 +216,58 @@ def test_export_does_not_invent_an_empty_diary(data, tmp_path):
 def test_reset_password_does_not_invent_an_empty_diary(data):
     assert "no diary" in run(data, "reset-password", "ada", status=1)[1]
     assert not data.exists()
+
+
+def test_changed_settings_regroup_and_changing_back_restores(clean, tmp_path):
+    data = shutil.copytree(clean[0], tmp_path / "data")
+    with Diary(data) as diary:
+        diary.add_gestures(diary.participant("P01"), bites(300, 301, 302), "unseen")
+    run(data, "settings", "--least-gestures", 3)
+    both = exported(data, tmp_path / "both")
+    assert [episode["status"] for episode in both["episodes"]] == ["confirmed", "unconfirmed"]
+    run(data, "settings", "--gesture-gap-s", 50)
+    assert exported(data, tmp_path / "apart")["episodes"] == clean[1]["episodes"]
+    run(data, "settings", "--gesture-gap-s", 120)
+    assert exported(data, tmp_path / "back") == both
+
+
+def test_a_slow_camera_clock_is_set_right_once(own_copy, clean, data, tmp_path):
+    for path in sorted((own_copy / "table").iterdir()):
+        path.rename(path.with_name(path.name.replace("_12", "_10")))
+    _, errors = run(data, "import", own_copy, *WHO, "--clock-offset", "tabel=2h", status=1)
+    assert "The devices are" in errors
+    run(data, "import", own_copy, *WHO, "--clock-offset", "table=+2h")
+    assert exported(data, tmp_path / "out") == clean[1]
+    for offsets in (["table=7205"], ["table=2h", "wrist=-5"]):
+        options = [word for offset in offsets for word in ("--clock-offset", offset)]
+        assert "--clock-offset" in run(data, "import", own_copy, *WHO, *options, status=1)[1]
+    assert exported(data, tmp_path / "after") == clean[1]
+
+
+def test_a_wrist_clock_moves_its_gestures_and_motion(own_copy, data):
+    shutil.rmtree(own_copy / "table")
+    run(data, "import", own_copy, *WHO, "--clock-offset", "wrist.csv=-1d")
+    with Diary(data) as diary:
+        person, day_before = diary.participant("P01"), START - timedelta(days=1)
+        (episode,) = diary.episodes(person)
+        first, *_ = diary.motion(person, Span(day_before, START))
+    assert abs(episode.start - day_before - timedelta(seconds=60)) < timedelta(seconds=15)
+    assert first.time_s[0] == pytest.approx(day_before.timestamp(), abs=0.1)
+
+
+def test_one_bite_earns_a_look_and_only_food_is_kept(data, tmp_path):
+    folder, start_s = tmp_path / "recording", START.timestamp()
+    (folder / "table").mkdir(parents=True)
+    motion = simulate_arm(start_s, 900, start_s + np.array([100, 700]), np.random.default_rng(0))
+    rows = np.column_stack([motion.time_s, motion.acceleration_g])
+    np.savetxt(folder / "wrist.csv", rows, "%.3f", ",", header="time,x,y,z", comments="")
+    full, half = (render_meal(["strawberries"], 3, left).frame for left in (1, 0.5))
+    for second, frame in ((90, full), (128, half), (690, render_desk(1)), (710, render_desk(1))):
+        stem = f"{START + timedelta(seconds=second):%Y%m%d_%H%M%S}"
+        for suffix, content in encode_frame(frame).items():
+            (folder / "table" / f"{stem}{suffix}").write_bytes(content)
+    run(data, "import", folder, *WHO)
+    (episode,) = exported(data, tmp_path / "out")["episodes"]
+    assert episode["status"] == "confirmed"
+    assert int(episode["bites"]) < 3
+    assert len(list(data.rglob("*.jpg"))) == 2

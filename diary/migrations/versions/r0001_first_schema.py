@@ -131,6 +131,39 @@ def upgrade() -> None:
         ["participant_id", "ends_at"],
     )
     op.create_table(
+        "worn_spans",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("participant_id", sa.Uuid(), nullable=False),
+        sa.Column("starts_at", sa.DateTime(), nullable=False),
+        sa.Column("ends_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participants.id"], name=op.f("fk_worn_spans_participant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_worn_spans")),
+    )
+    op.create_index(
+        op.f("ix_worn_spans_participant_id_ends_at"),
+        "worn_spans",
+        ["participant_id", "ends_at"],
+    )
+    op.create_table(
+        "motion",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("participant_id", sa.Uuid(), nullable=False),
+        sa.Column("starts_at", sa.DateTime(), nullable=False),
+        sa.Column("ends_at", sa.DateTime(), nullable=False),
+        sa.Column("samples", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participants.id"], name=op.f("fk_motion_participant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_motion")),
+    )
+    op.create_index(
+        op.f("ix_motion_participant_id_ends_at"),
+        "motion",
+        ["participant_id", "ends_at"],
+    )
+    op.create_table(
         "sources",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("participant_id", sa.Uuid(), nullable=False),

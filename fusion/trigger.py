@@ -1,0 +1,52 @@
+"""A gesture or two are no meal, unless the camera shows a drink, or food that has gone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from diary.records import Dish, Episode, Look
+from fusion.episodes import Gestures, Rules, span_of
+from fusion.meals import fuse_sitting
+
+LIKELY = 0.6  # the least confidence of a lone gesture that earns a look
+
+
+def earns_a_look(run: Gestures) -> bool:
+    return max(gesture.confidence for gesture in run) >= LIKELY
+
+
+def fuse_runs(
+    participant_id: UUID, runs: Sequence[Gestures], looks: Sequence[Look], rules: Rules
+) -> list[Episode]:
+    """One sitting's episodes, from runs of gestures of any length."""
+
+    def is_vouched_for(run: Gestures) -> bool:
+        around = span_of(run, rules.margin)
+        near = [look for look in looks if around.start <= look.capture.taken_at <= around.end]
+        alone = fuse_sitting(participant_id, [run], near, rules)
+        return earns_a_look(run) and any(_was_touched(d) for e in alone for d in e.dishes)
+
+    bouts = [run for run in runs if len(run) >= rules.least_gestures or is_vouched_for(run)]
+    episodes = fuse_sitting(participant_id, bouts, looks, rules)
+    return [_with_sips(_without_bystanders(episode, rules)) for episode in episodes]
+
+
+def _was_touched(dish: Dish) -> bool:
+    if dish.leftovers_seen:
+        return dish.eaten_g is not None and dish.eaten_g.low > 0
+    return bool(dish.drunk_ml)
+
+
+def _without_bystanders(episode: Episode, rules: Rules) -> Episode:
+    """A sip beside a full plate must not be given a share of it."""
+    touched = tuple(filter(_was_touched, episode.dishes))
+    is_brief = episode.bites + episode.sips < rules.least_gestures
+    return replace(episode, dishes=touched) if is_brief and touched else episode
+
+
+def _with_sips(episode: Episode) -> Episode:
+    """The wrist cannot tell a sip from a bite, but with only drinks in view each is a sip."""
+    own = [dish for dish in episode.dishes if not dish.someone_elses]
+    if own and all(dish.drunk_ml is not None for dish in own):
+        return replace(episode, bites=0, sips=episode.bites + episode.sips)
+    return episode

@@ -1,0 +1,64 @@
+"""When a band was on a wrist. In doubt it was not: that must never read as "did not eat"."""
+
+from datetime import UTC, datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diary.records import Span
+from diary.spans import merged, without
+from fusion.gestures.resampling import TICK_HZ, Resampler
+from sensors.motion import MotionBatch
+
+LONGEST_DROPOUT_S = 60
+# Within a band's noise and rounding of where it lay, on every axis, for longer than a wakeful arm.
+STILL_G, LEAST_STILL_S = 0.05, 15 * 60
+
+
+class WearDetector:
+    """Follows one stream. Any batching gives the same result."""
+
+    def __init__(self) -> None:
+        self._resampler = Resampler()
+        self._recorded: list[Span] = []
+        self._still: list[Span] = []
+        self._latest_s: NDArray[np.float64] = np.empty(0)
+        self._resting_g = (np.inf, np.inf, np.inf)
+        self._rest_began = self._rest_lasts = 0  # ticks
+
+    def feed(self, batch: MotionBatch) -> None:
+        time_s = np.concatenate([self._latest_s, batch.time_s])
+        runs = np.split(time_s, np.flatnonzero(np.diff(time_s) > LONGEST_DROPOUT_S) + 1)
+        new = [_span(run[0], run[-1]) for run in runs if len(run)]
+        self._recorded[-1:] = merged(self._recorded[-1:] + new)
+        self._latest_s = time_s[-1:]
+        for ticks in self._resampler.feed(batch):
+            seconds = slice(-ticks.first % TICK_HZ, None, TICK_HZ)
+            numbers = np.arange(ticks.first, ticks.end)
+            self._follow(numbers[seconds].tolist(), ticks.acceleration_g[seconds].tolist())
+
+    @property
+    def recorded(self) -> list[Span]:
+        return list(self._recorded)
+
+    @property
+    def worn(self) -> list[Span]:
+        return without(self._recorded, self._still + self._long_rest())
+
+    def _follow(self, ticks: list[int], acceleration_g: list[list[float]]) -> None:
+        a, b, c = self._resting_g
+        for tick, (x, y, z) in zip(ticks, acceleration_g, strict=True):
+            if max(abs(x - a), abs(y - b), abs(z - c)) > STILL_G:
+                self._still += self._long_rest()
+                a, b, c, self._rest_began = x, y, z, tick
+            self._rest_lasts = tick
+        self._resting_g = a, b, c
+
+    def _long_rest(self) -> list[Span]:
+        if self._rest_lasts - self._rest_began < LEAST_STILL_S * TICK_HZ:
+            return []
+        return [_span(self._rest_began / TICK_HZ - 1, self._rest_lasts / TICK_HZ + 1.1)]
+
+
+def _span(start_s: float, end_s: float) -> Span:
+    return Span(datetime.fromtimestamp(start_s, UTC), datetime.fromtimestamp(end_s, UTC))
