@@ -162,22 +162,26 @@ def _source_of(newcomer: Track, dishes: Sequence[Track]) -> Track | None:
         if before := [area for at, area in areas.items() if at < min(own)]:
             together = median(area + areas.get(at, 0) for at, area in own.items())
             fits = together <= SPREADS_TO * max(before[:RECENT_LOOKS])
-            if fits and not _follows(newcomer, dish):
+            if fits and not _was_brought(newcomer, dish):
                 telling = newcomer.glimpses[:RECENT_LOOKS]
                 likeness[dish] = median(dish.likeness(glimpse.sighting) for glimpse in telling)
     best = max(likeness, key=likeness.__getitem__, default=None)
     return best if best and likeness[best] >= SAME_FOOD else None
 
 
-def _follows(newcomer: Track, dish: Track) -> bool:
-    """The next course: no name in common, and too large or too plainly itself for a remnant."""
+def _was_brought(newcomer: Track, dish: Track) -> bool:
+    """No name in common, and too large or too plainly itself to be a remnant of `dish`."""
     own, areas = newcomer.areas(newcomer.rig), dish.areas(newcomer.rig)
     candidates = newcomer.candidates()
-    shared = {c.name for c in candidates} & {c.name for c in dish.candidates()}
-    if shared or max(areas) >= min(own) or len(own) < RECENT_LOOKS:
+    if len(own) < RECENT_LOOKS or {c.name for c in candidates} & {
+        c.name for c in dish.candidates()
+    }:
         return False
-    first, last = list(own.values())[:RECENT_LOOKS], list(areas.values())[-RECENT_LOOKS:]
-    return candidates[0].probability >= SURE or median(first) > SPREADS_TO * median(last)
+    before = [area for at, area in areas.items() if at < min(own)]
+    together = [area + areas.get(at, 0) for at, area in own.items()]
+    grew = median(together[:RECENT_LOOKS]) > SPREADS_TO * median(before[-RECENT_LOOKS:])
+    sure, replaced = candidates[0].probability >= SURE, max(areas) < min(own)
+    return sum((grew, sure, replaced)) >= 2
 
 
 def _is_crumbs(newcomer: Track, dishes: Sequence[Track]) -> bool:

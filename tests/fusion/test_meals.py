@@ -180,6 +180,15 @@ def test_a_first_course_keeps_its_leftovers_and_the_next_is_a_dish_of_its_own():
     assert shares == pytest.approx({"toast": 0.6, "banana": 0.5})
 
 
+def test_a_dish_put_beside_a_remnant_is_no_piece_of_it():
+    toast, other = (np.frombuffer(sighting(d, 0).appearance, np.int8) for d in ("toast", "banana"))
+    alike = (0.48 * toast + 0.52 * other).astype(np.int8).tobytes()
+    banana = replace(sighting("banana", 0.05), appearance=alike)
+    looks = [look(m, toast=area) for m, area in enumerate((0.1, 0.07, 0.03, 0.03, 0.03))]
+    looks += [look(minute, banana, toast=0.03) for minute in range(5, 11)]
+    assert set(dishes(looks)) == {"toast", "banana"}
+
+
 @pytest.mark.parametrize(("last_ml", "share"), [(30, 1), (100, 0.5)])
 def test_the_last_bites_finish_a_remnant_but_not_half_a_plate(last_ml, share):
     looks = [by_depth(m, rice=ml) for m, ml in ((-0.4, 200), (5, 120), (9.1, last_ml))]
