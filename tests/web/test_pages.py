@@ -85,3 +85,10 @@ def test_a_number_sits_on_its_food_even_if_that_is_curved():
     x, y = badge_point([horseshoe])
     assert 0 < x < 100 and 0 < y < 100
     assert x < 20 or x > 80 or y > 80
+
+
+def test_a_drink_shows_the_fluid_that_the_day_adds_up(diary, person, owner):
+    meal = episode(person, 0, 9, dish(add_capture(diary, person, 0), drunk_ml=146.2))
+    diary.replace_episodes(person, span(0, 9), [meal])
+    for path in ("/", f"/meals/{meal.id}"):
+        assert "146 ml" in owner.get(path).text
