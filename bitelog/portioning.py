@@ -1,5 +1,6 @@
 """Gives each item its food facts and its mass."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -93,7 +94,11 @@ class Portioning:
 
     def _blended(self, food: Food, blend: Sequence[tuple[str, float]]) -> Food:
         parts = [(self._known(name), share) for name, share in blend]
-        chiefly = "; ".join(f"{share:.0%} {part.source}" for part, share in parts[:3])
+        rows: defaultdict[str, float] = defaultdict(float)
+        for part, share in parts:
+            rows[part.source] += share
+        largest = sorted(rows, key=rows.__getitem__, reverse=True)[:3]
+        chiefly = "; ".join(f"{rows[row]:.0%} {row}" for row in largest)
         return replace(
             food,
             per_100g=_mixed([part.per_100g.scaled(share) for part, share in parts]),

@@ -48,7 +48,7 @@ _COLUMNS = {
     "nutrients": ("episode", "item", "nutrient", "unit", "amount", "participant", "status"),
     "gestures": ("participant", "time", "kind", "confidence", "episode"),
     "days": (
-        *("participant", "day", "timezone", "hours", "hours_recorded"),
+        *("participant", "day", "timezone", "hours", "hours_recorded", "hours_worn"),
         *("confirmed_meals", "unconfirmed_episodes", "withheld_episodes", "unmeasured_meals"),
         *_TOTALS,
     ),
@@ -93,7 +93,8 @@ def _rows(diary: Diary, participant: Participant) -> Iterator[tuple[str, Row]]:
             yield "nutrients", row
     for gesture in diary.gestures(participant):
         yield "gestures", _gesture_row(gesture, episodes, zone)
-    for day in days_with_data(episodes, diary.recorded_spans(participant), zone.key):
+    recorded, worn = diary.recorded_spans(participant), diary.worn_spans(participant)
+    for day in days_with_data(episodes, recorded, worn, zone.key):
         yield "days", _day_row(day, zone)
 
 
@@ -170,6 +171,7 @@ def _day_row(day: Day, zone: ZoneInfo) -> Row:
         "timezone": zone.key,
         "hours": total_hours([day.span]),
         "hours_recorded": day.hours_recorded,
+        "hours_worn": day.hours_worn,
         "confirmed_meals": len(day.with_status(Status.CONFIRMED)),
         "unconfirmed_episodes": len(day.with_status(Status.UNCONFIRMED)),
         "withheld_episodes": len(day.with_status(Status.WITHHELD)),

@@ -36,10 +36,15 @@ class Day:
     span: Span
     episodes: Sequence[Episode]  # those that start in it
     recorded: Sequence[Span]
+    worn: Sequence[Span]
 
     @property
     def hours_recorded(self) -> float:
         return total_hours(self.recorded)
+
+    @property
+    def hours_worn(self) -> float:
+        return total_hours(self.worn)
 
     @property
     def totals(self) -> Totals:
@@ -78,23 +83,29 @@ def totals_of(dishes: Sequence[Dish]) -> Totals:
 def read_day(diary: Diary, participant: Participant, day: date) -> Day:
     span = day_span(day, participant.timezone)
     episodes = [e for e in diary.episodes(participant, span) if span.start <= e.start < span.end]
-    return Day(day, span, episodes, diary.recorded_spans(participant, span))
+    recorded, worn = diary.recorded_spans(participant, span), diary.worn_spans(participant, span)
+    return Day(day, span, episodes, recorded, worn)
 
 
 def days_with_data(
-    episodes: Iterable[Episode], recorded: Iterable[Span], timezone: str
+    episodes: Iterable[Episode], recorded: Iterable[Span], worn: Iterable[Span], timezone: str
 ) -> Iterator[Day]:
     episodes_on: defaultdict[date, list[Episode]] = defaultdict(list)
-    recorded_on: defaultdict[date, list[Span]] = defaultdict(list)
     for episode in episodes:
         episodes_on[day_of(episode.start, timezone)].append(episode)
-    for span in recorded:
+    recorded_on, worn_on = _by_day(recorded, timezone), _by_day(worn, timezone)
+    for day in sorted(episodes_on.keys() | recorded_on.keys()):
+        yield Day(day, day_span(day, timezone), episodes_on[day], recorded_on[day], worn_on[day])
+
+
+def _by_day(spans: Iterable[Span], timezone: str) -> defaultdict[date, list[Span]]:
+    spans_on: defaultdict[date, list[Span]] = defaultdict(list)
+    for span in spans:
         day = day_of(span.start, timezone)
         while (bounds := day_span(day, timezone)).start < span.end:
-            recorded_on[day] += clipped([span], bounds)
+            spans_on[day] += clipped([span], bounds)
             day += ONE_DAY
-    for day in sorted(episodes_on.keys() | recorded_on.keys()):
-        yield Day(day, day_span(day, timezone), episodes_on[day], recorded_on[day])
+    return spans_on
 
 
 def _energy_kcal(dish: Dish) -> Amount | None:

@@ -112,7 +112,9 @@ def eaten_of(
     since = track.glimpses[0] if by_level and last.method != Method.DEPTH else last
     bites = len(progress.gesture_times) * (1 - progress.at(since.at))
     more = (serving.total - gone.value) * min(bites * GRAMS_A_BITE / max(meal_g, 1), USUAL_SHARE)
-    # A dish that left the table may have been taken away as it was.
+    # A dish that left the table may have been taken away as it was, the more so if long untouched.
+    if vanished and not gone.value:
+        more *= (1 - progress.at(since.at) + progress.at(track.glimpses[0].at)) ** 2
     share = Amount(gone.value + more, gone.low + (0 if vanished else more / 3), serving.total)
     return Eaten(share, leftovers_seen=False)
 

@@ -272,3 +272,11 @@ def test_eaten_lies_within_its_range_and_never_exceeds_what_was_served(seen):
     for rice in dishes([*looks, look(2, rice=0.1), look(8, rice=0.1)]).values():
         assert 0 <= rice.eaten_g.low <= rice.eaten_g.value <= rice.eaten_g.high
         assert rice.eaten_g.value <= rice.served_g.value * (1 + 1e-9)
+
+
+def test_a_dish_that_leaves_untouched_is_mostly_not_eaten():
+    looks = [look(m, rice=0.2 - 0.01 * m, bread=0.05) for m in range(7)]
+    looks += [look(m, rice=0.2 - 0.01 * m) for m in range(7, 11)]
+    bread = dishes(looks)["bread"]
+    assert not bread.leftovers_seen
+    assert eaten_share(bread) < 0.25

@@ -37,7 +37,7 @@ def lunch(diary, person):
     meal = episode(person, 0, 20, dish(first), doubtful)
     diary.replace_episodes(person, span(0, 300), [meal, episode(person, 200, 205)])
     diary.add_gestures(person, bites(0, 5, 20, 200), "v1")
-    diary.add_recorded_spans(person, [span(-60, 1200)])
+    diary.add_recorded_spans(person, [span(-60, 1200)], [span(-60, 1100)])
     return meal
 
 

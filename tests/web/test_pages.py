@@ -28,6 +28,11 @@ def test_no_data_is_not_no_meals(person, lunch, owner):
     assert "<h2>No data</h2>" in owner.get(f"/participants/{person.id}/2026-03-16").text
 
 
+def test_not_worn_is_not_no_meals(diary, person, owner):
+    diary.add_recorded_spans(person, [span(0, 60)], worn=[])
+    assert "<h2>Band not worn</h2>" in owner.get(f"/participants/{person.id}/2026-03-14").text
+
+
 def test_a_meal_across_four_o_clock_belongs_to_one_day(diary, person, owner):
     diary.replace_episodes(person, span(0, 2000), [episode(person, 955, 965)])
     pages = [owner.get(f"/participants/{person.id}/2026-03-{day}").text for day in (14, 15)]
