@@ -18,7 +18,7 @@ from vision.table import Table
 MIN_DEPTH_SHARE = 0.3  # of a mask's pixels
 _MIN_DEPTH_PIXELS = 20
 _LEAST_RIPPLE_MM = 2.0
-_SLACK_PX = 3  # how far a food may spill over its mask
+_SLACK_PX = 2  # how far a food may spill over its mask
 
 Labels = NDArray[np.uint16]
 
