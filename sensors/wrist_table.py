@@ -77,7 +77,9 @@ def find_layout(path: Path, time_name: str | None = None) -> Layout:
     if not any(line.strip() for line in head):
         raise UnreadableFileError(path, "the file is empty")
     raise UnreadableFileError(
-        path, "no header names the columns time, x, y and z; save it as a UTF-8 CSV with that row"
+        path,
+        "no header names the columns time, x, y and z; save it as a UTF-8 CSV with that row, "
+        "or use a device's export unchanged",
     )
 
 

@@ -20,7 +20,7 @@ _EXPORT = "export it from ActiLife again, as a raw CSV"
 
 
 def is_actilife(head: list[str]) -> bool:
-    return any("data file created by actigraph" in line.lower() for line in head[:10])
+    return any("data file created by actigraph" in line.lower() for line in head)
 
 
 def read_actilife(

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from sensors.errors import UnreadableFileError
 from sensors.motion import MotionBatch
@@ -18,6 +20,7 @@ from sensors.wrist_text import MAX_LINE_CHARS, is_blank, open_text, split_rows
 
 BLOCK_CHARS = 1 << 20
 _MAX_G = 64
+_UNCHANGED = "use the file as the device's software wrote it"
 
 
 @dataclass(frozen=True)
@@ -44,21 +47,24 @@ def read_counted(
             values = _read_by_row(text, table) if values is None else values
             axes = values / np.float32(table.counts_per_g)
             usable = np.flatnonzero((np.abs(axes) < _MAX_G).all(axis=1) & axes.any(axis=1))
-            if not rows and len(usable):
-                _check_gravity(path, axes[usable])
+            if not rows:
+                _check_start(path, axes, usable)
             advance(newly_read())
             if len(usable):
                 yield MotionBatch(table.start_s + (rows + usable) / table.rate_hz, axes[usable])
             rows += len(axes)
 
 
-def _check_gravity(path: Path, axes: Axes) -> None:
-    typical = np.median(np.linalg.norm(axes, axis=1))
+def _check_start(path: Path, axes: Axes, usable: NDArray[np.intp]) -> None:
+    if (unreadable := np.isnan(axes).any(axis=1).sum()) > 0.2 * len(axes):
+        raise UnreadableFileError(
+            path, f"{unreadable} of its first {len(axes)} rows are not three numbers; {_UNCHANGED}"
+        )
+    typical = np.median(np.linalg.norm(axes[usable], axis=1)) if len(usable) else 1
     if not 0.5 <= typical <= 3:
         raise UnreadableFileError(
             path,
-            f"the acceleration is typically {typical:.3g} g, which is not gravity; "
-            "use the file as the device's software wrote it",
+            f"the acceleration is typically {typical:.3g} g, which is not gravity; {_UNCHANGED}",
         )
 
 
@@ -83,8 +89,13 @@ def _read_regular(text: str, table: CountedRows) -> Axes | None:
 
 
 def _read_by_row(text: str, table: CountedRows) -> Axes:
-    lines = (line for line in text.split("\n") if not is_blank(line) and line[0] != "#")
+    lines = (line for line in text.split("\n") if not is_blank(line) and not _is_remark(line))
     return np.array([_values(line, table) for line in lines], np.float32).reshape(-1, 3)
+
+
+def _is_remark(line: str) -> bool:
+    """Such as a row of units or a repeated header. A row of NaN is a sample."""
+    return line.startswith("#") or not re.search(r"(?i)[\d\0]|\bnan\b", line)
 
 
 def _values(line: str, table: CountedRows) -> list[float]:

@@ -1,25 +1,27 @@
 """Empatica E4 `ACC.csv`: a row of start times, a row of rates, then samples in 1/64 g."""
 
-import re
 from datetime import UTC, datetime
+from itertools import pairwise, product
 
 from sensors.time_column import EARLIEST_S, LATEST_S
 from sensors.vendors.counted_rows import CountedRows
 from sensors.vendors.device_clock import MAX_RATE_HZ
 from sensors.wrist_text import DELIMITERS, is_blank, split_rows
 
+_COUNTS_PER_G = 64
+_MAX_TITLE_LINES = 20
+
 
 def find_table(head: list[str]) -> CountedRows | None:
     """None if these are not the first lines of such a file."""
-    filled = [number for number, line in enumerate(head) if not is_blank(line)][:2]
-    if len(filled) < 2:
-        return None
-    for delimiter in DELIMITERS:
-        starts, rates = ([*filter(None, next(split_rows(head[n], delimiter)))] for n in filled)
-        if len(starts) == len(rates) == 3 and len({*starts}) == len({*rates}) == 1:
-            start_s, rate_hz = _start_s(starts[0]), _number(rates[0])
+    filled = [number for number, line in enumerate(head) if not is_blank(line)]
+    for pair, delimiter in product(pairwise(filled[:_MAX_TITLE_LINES]), DELIMITERS):
+        starts, rates = (next(split_rows(head[number], delimiter)) for number in pair)
+        columns = tuple(column for column, cell in enumerate(starts) if cell)
+        if len(columns) == 3 and len({*starts} - {""}) == len({*rates} - {""}) == 1:
+            start_s, rate_hz = _start_s(max(starts)), _number(max(rates))
             if EARLIEST_S <= start_s < LATEST_S and 1 <= rate_hz <= MAX_RATE_HZ:
-                return CountedRows(filled[1] + 1, delimiter, (0, 1, 2), start_s, rate_hz, 64)
+                return CountedRows(pair[1] + 1, delimiter, columns, start_s, rate_hz, _COUNTS_PER_G)
     return None
 
 
@@ -33,4 +35,7 @@ def _start_s(cell: str) -> float:
 
 
 def _number(cell: str) -> float:
-    return float(cell.replace(",", ".")) if re.fullmatch(r"\d+[.,]?\d*", cell) else 0
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return 0
