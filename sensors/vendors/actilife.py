@@ -38,7 +38,8 @@ def read_actilife(
         raise UnreadableFileError(path, f"its first lines give no start or rate; {_EXPORT}")
     offset_s = clock_offset_s(start_wall_s, zone)
 
-    first = next((n for n in range(rule + 1, len(head)) if not is_blank(head[n])), rule)
+    below = range(rule + 1, len(head))
+    first = next((n for n in below if not is_blank(head[n]) and head[n][0] != "#"), rule)
     delimiter = next((mark for mark in DELIMITERS[::-1] if mark in head[first]), ",")
     names = [plain_name(cell) for cell in next(split_rows(head[first], delimiter))]
     if "timestamp" in names or ":" in head[first]:

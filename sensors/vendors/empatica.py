@@ -18,8 +18,10 @@ def find_table(head: list[str]) -> CountedRows | None:
     for pair, delimiter in product(pairwise(filled[:_MAX_TITLE_LINES]), DELIMITERS):
         starts, rates = (next(split_rows(head[number], delimiter)) for number in pair)
         columns = tuple(column for column, cell in enumerate(starts) if cell)
-        if len(columns) == 3 and len({*starts} - {""}) == len({*rates} - {""}) == 1:
-            start_s, rate_hz = _start_s(max(starts)), _number(max(rates))
+        starts_s = {_start_s(starts[column]) for column in columns}
+        rates_hz = {_number(cell) for cell in rates if cell}
+        if len(columns) == 3 and len(starts_s) == len(rates_hz) == 1:
+            start_s, rate_hz = starts_s.pop(), rates_hz.pop()
             if EARLIEST_S <= start_s < LATEST_S and 1 <= rate_hz <= MAX_RATE_HZ:
                 return CountedRows(pair[1] + 1, delimiter, columns, start_s, rate_hz, _COUNTS_PER_G)
     return None
