@@ -125,7 +125,7 @@ def test_plain_output_comes_without_torch(data, tray):
     assert "onnxruntime" in imported
     assert imported.isdisjoint({"torch", "transformers"})
     assert done.stdout.startswith(f"{tray}: food\n")
-    assert "kcal (usual serving)" in done.stdout
+    assert "from usual serving" in done.stdout
 
 
 def test_unreadable_pictures_are_named_and_the_rest_analysed(data, pizza, tmp_path):
