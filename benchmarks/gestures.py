@@ -3,15 +3,20 @@
 import argparse
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy.typing import NDArray
+from rich.progress import Progress
 from scipy.spatial.transform import Rotation
 
 from fusion.gestures.detector import GestureDetector, detect_gestures
+from fusion.gestures.matching import count_matches
 from fusion.gestures.recordings import FOLDS, INTAKE_ACTIVITIES, Recording, load_recordings
+from fusion.gestures.study_labels import read_wrist_labels
+from fusion.gestures.study_scores import folds_of_people
 from sensors.motion import MotionBatch
 from sensors.simulation.arm import simulate_arm
 
@@ -34,6 +39,8 @@ def turned(matrix: NDArray[np.float64]) -> Callable[[MotionBatch], MotionBatch]:
 
 VARIANTS: dict[str, Callable[[MotionBatch], MotionBatch]] = {
     "as recorded": lambda motion: motion,
+    "other wrist": turned(np.diag([-1.0, 1, 1])),
+    "band turned round": turned(np.diag([-1.0, -1, 1])),
     "axes swapped and negated": turned(-np.eye(3)[[1, 0, 2]]),
     "12.5 Hz": at_12_5_hz,
     "askew by 20 degrees": turned(Rotation.from_euler("z", 20, degrees=True).as_matrix()),
@@ -42,18 +49,6 @@ VARIANTS: dict[str, Callable[[MotionBatch], MotionBatch]] = {
 
 def gesture_times(motion: MotionBatch, model: Path | None) -> Times:
     return np.array([gesture.at.timestamp() for gesture in detect_gestures([motion], model)])
-
-
-def count_matches(found_s: Times, true_s: Sequence[float], tolerance_s: float) -> int:
-    """The most one-to-one pairs; on a line, pairing the earliest first is optimal."""
-    unmatched = sorted(true_s)
-    matches = 0
-    for time_s in found_s:
-        unmatched = [bite_s for bite_s in unmatched if bite_s >= time_s - tolerance_s]
-        if unmatched and unmatched[0] <= time_s + tolerance_s:
-            del unmatched[0]
-            matches += 1
-    return matches
 
 
 def episodes(times_s: Times) -> list[Times]:
@@ -104,8 +99,35 @@ def cross_validate(recordings: list[Recording], folds: Path) -> None:
     for source in TOLERANCE_S:
         for variant in VARIANTS:
             report_bites(f"{source}, {variant}", detect(source, variant))
+        if (unseen := folds / f"without_{source}.onnx").is_file():
+            found = [(r, gesture_times(r.motion, unseen)) for r in recordings if r.source == source]
+            report_bites(f"{source}, left out of training", found)
     report_activities("wisdm, cross-validated", detect("wisdm"))
     report_false_alarms(detect("stress_predict"))
+
+
+def report_fine_tuning(recordings: list[Recording], data: Path, study: str, start: Path) -> None:
+    """One set plays a study that `start` never saw. The others show what is forgotten."""
+    from fusion.gestures.fine_tuning import fine_tune, study_lessons  # loads torch
+    from fusion.gestures.network import export_network
+
+    def detect(source: str, model: Path) -> Found:
+        chosen = (r for r in recordings if r.source == source and r.fold is not None)
+        return [(r, gesture_times(r.motion, model)) for r in chosen]
+
+    files = read_wrist_labels(data / study, print)
+    with TemporaryDirectory() as scratch:
+        tuned, found = Path(scratch, "tuned.onnx"), []
+        for fold in folds_of_people(files, FOLDS):
+            lessons = [part for f in files if f.person not in fold for part in study_lessons(f)]
+            export_network(fine_tune(lessons, Progress(disable=True), start), tuned)
+            found += [(r, t) for r, t in detect(study, tuned) if r.subject in fold]
+        report_bites(f"{study}, left out and then fine-tuned on its other people", found)
+        for title, model in (("before fine-tuning", start), ("after the last fold's", tuned)):
+            for other in TOLERANCE_S.keys() - {study}:
+                report_bites(f"{other}, {title}", detect(other, model))
+            report_activities(f"wisdm, {title}", detect("wisdm", model))
+            report_false_alarms(detect("stress_predict", model))
 
 
 def report_simulated_day() -> None:
@@ -132,12 +154,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of wrist sets")
     parser.add_argument(
-        "--folds", type=Path, help=f"holds fold0.onnx to fold{FOLDS - 1}.onnx, from --hold-out"
+        "--folds",
+        type=Path,
+        help=f"holds fold0.onnx to fold{FOLDS - 1}.onnx, from --hold-out, "
+        "and may hold without_<set>.onnx, from --without",
+    )
+    parser.add_argument(
+        "--fine-tune", action="store_true", help="also fine-tune each without_<set>.onnx on its set"
     )
     args = parser.parse_args()
+    if args.fine_tune and not args.folds:
+        parser.error("--fine-tune needs --folds")
     recordings = load_recordings(args.data)
     if args.folds:
         cross_validate(recordings, args.folds)
+    for study in TOLERANCE_S if args.fine_tune else ():
+        report_fine_tuning(recordings, args.data, study, args.folds / f"without_{study}.onnx")
     reserved = [(r, gesture_times(r.motion, None)) for r in recordings if r.fold is None]
     report_activities("wisdm, reserved people, shipped weights", reserved)
     report_simulated_day()

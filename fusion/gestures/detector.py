@@ -20,12 +20,12 @@ from fusion.gestures.scoring import (
     WINDOW_TICKS,
     Scorer,
 )
+from fusion.gestures.threshold import FAINTEST_PEAK, Threshold
 from sensors.motion import MotionBatch
 
-LEAST_CONFIDENCE = 0.4
 _STEPS_BEFORE_PEAK = 4
 _STEPS_AFTER_PEAK = 2
-_LEAST_STEPS_APART = 7
+_LEAST_STEPS_APART = 6
 _SHORTEST_RUN_TICKS = 2 * TICK_HZ  # less motion than this cannot hold a gesture
 _BLOCK_STEPS = WINDOW_STEPS - _STEPS_BEFORE_PEAK - _STEPS_AFTER_PEAK
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -68,6 +68,7 @@ class GestureDetector:
 
     def _begin_stream(self) -> None:
         self._resampler = Resampler()
+        self._threshold = Threshold()
         self._run = None
         self._next_step = 0
         self._last_gesture_step = -math.inf
@@ -83,7 +84,8 @@ class GestureDetector:
             block = self._next_step - self._next_step % _BLOCK_STEPS
             steps = range(self._next_step, min(end_step, block + _BLOCK_STEPS))
             for step, confidence in self._peaks(run, block):
-                if step in steps and step - self._last_gesture_step >= _LEAST_STEPS_APART:
+                passes = step in steps and self._threshold.passes(step, confidence)
+                if passes and step - self._last_gesture_step >= _LEAST_STEPS_APART:
                     self._last_gesture_step = step
                     at = _EPOCH + step * timedelta(seconds=STEP_S)
                     gestures.append(Gesture(at, GestureKind.BITE, confidence))
@@ -97,7 +99,7 @@ class GestureDetector:
         around = sliding_window_view(probability, _STEPS_BEFORE_PEAK + 1 + _STEPS_AFTER_PEAK)
         confidence = around.sum(axis=1)  # one gesture's probability is shared among nearby steps
         is_peak = around.argmax(axis=1) == _STEPS_BEFORE_PEAK
-        for offset in np.flatnonzero(is_peak & (confidence >= LEAST_CONFIDENCE)):
+        for offset in np.flatnonzero(is_peak & (confidence >= FAINTEST_PEAK)):
             yield block + int(offset), round(min(float(confidence[offset]), 1.0), 3)
 
     def _forget_scanned(self, run: Ticks) -> None:

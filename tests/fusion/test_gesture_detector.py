@@ -74,9 +74,9 @@ def test_order_and_signs_of_axes_do_not_matter(order, signs):
     np.testing.assert_array_equal(times_s(turned), times_s(MEAL))
 
 
-@given(st.integers(1, 1500))
+@given(st.integers(1, 750))
 def test_overlapping_files_agree_once_both_have_context(first_row):
-    settled_s = MEAL.time_s[first_row] + 35
+    settled_s = MEAL.time_s[first_row] + 95
     whole_s, later_s = times_s(MEAL), times_s(part(MEAL, slice(first_row, None)))
     np.testing.assert_array_equal(later_s[later_s > settled_s], whole_s[whole_s > settled_s])
 
