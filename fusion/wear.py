@@ -23,8 +23,9 @@ class WearDetector:
         self._recorded: list[Span] = []
         self._still: list[Span] = []
         self._latest_s: NDArray[np.float64] = np.empty(0)
-        self._resting_g = (np.inf, np.inf, np.inf)
-        self._rest_began = self._rest_lasts = 0  # ticks
+        self._resting_g = (0.0, 0.0, 0.0)
+        self._rest_began = self._rest_lasts = -np.inf  # ticks
+        self._has_moved = False  # since the data last began
 
     def feed(self, batch: MotionBatch) -> None:
         time_s = np.concatenate([self._latest_s, batch.time_s])
@@ -43,21 +44,25 @@ class WearDetector:
 
     @property
     def worn(self) -> list[Span]:
-        return without(self._recorded, self._still + self._long_rest())
+        return without(self._recorded, self._still + self._long_rest(cut_short=True))
 
     def _follow(self, ticks: list[int], acceleration_g: list[list[float]]) -> None:
         a, b, c = self._resting_g
         for tick, (x, y, z) in zip(ticks, acceleration_g, strict=True):
-            if max(abs(x - a), abs(y - b), abs(z - c)) > STILL_G:
-                self._still += self._long_rest()
-                a, b, c, self._rest_began = x, y, z, tick
+            resumes = tick - self._rest_lasts > LONGEST_DROPOUT_S * TICK_HZ
+            if resumes or max(abs(x - a), abs(y - b), abs(z - c)) > STILL_G:
+                self._still += self._long_rest(cut_short=resumes)
+                a, b, c, self._rest_began, self._has_moved = x, y, z, tick, not resumes
             self._rest_lasts = tick
         self._resting_g = a, b, c
 
-    def _long_rest(self) -> list[Span]:
-        if self._rest_lasts - self._rest_began < LEAST_STILL_S * TICK_HZ:
+    def _long_rest(self, *, cut_short: bool) -> list[Span]:
+        """A rest may go on where the data ends, perhaps in a file that is imported apart."""
+        unseen_ends = cut_short + (not self._has_moved)
+        least_s = LEAST_STILL_S * (1 - unseen_ends / 2)
+        if self._rest_lasts < self._rest_began + least_s * TICK_HZ or self._rest_lasts == -np.inf:
             return []
-        return [_span(self._rest_began / TICK_HZ - 1, self._rest_lasts / TICK_HZ + 1.1)]
+        return [_span(self._rest_began / TICK_HZ - 1.1, self._rest_lasts / TICK_HZ + 1.1)]
 
 
 def _span(start_s: float, end_s: float) -> Span:

@@ -54,3 +54,16 @@ def test_people_sitting_quietly_are_wearing_it(shared_data):
         with np.load(path) as file:
             wear = followed(MotionBatch(file["t"], (file["acc"] / 1000).astype("f4")))
         assert total_hours(wear.worn) == pytest.approx(total_hours(wear.recorded))
+
+
+def test_a_rest_that_runs_into_the_end_of_a_file_is_not_wear():
+    wear = followed(motion((10, False), (20, True), (10, False), (20, True), (10, False)))
+    assert minutes(wear.worn) == [10, 60]
+
+
+def test_short_files_of_a_band_at_rest_are_not_wear():
+    still, wear = motion((3, False)), WearDetector()
+    assert followed(still).worn == []
+    for hour, side_up in enumerate((1, -1)):
+        wear.feed(MotionBatch(still.time_s + 3600 * hour, still.acceleration_g * side_up))
+    assert (len(wear.recorded), wear.worn) == (2, [])
