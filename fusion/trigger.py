@@ -5,6 +5,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from diary.records import Dish, Episode, Look
+from diary.spans import overlaps_any
 from fusion.episodes import Gestures, Rules, span_of
 from fusion.meals import fuse_sitting
 
@@ -28,7 +29,11 @@ def fuse_runs(
 
     bouts = [run for run in runs if len(run) >= rules.least_gestures or is_vouched_for(run)]
     episodes = fuse_sitting(participant_id, bouts, looks, rules)
-    return [_with_sips(_without_bystanders(episode, rules)) for episode in episodes]
+    full = [span_of(run) for run in runs if len(run) >= rules.least_gestures]
+    return [
+        _with_sips(e if overlaps_any(e.start, e.end, full) else _without_bystanders(e))
+        for e in episodes
+    ]
 
 
 def _was_touched(dish: Dish) -> bool:
@@ -37,11 +42,10 @@ def _was_touched(dish: Dish) -> bool:
     return bool(dish.drunk_ml)
 
 
-def _without_bystanders(episode: Episode, rules: Rules) -> Episode:
-    """A sip beside a full plate must not be given a share of it."""
+def _without_bystanders(episode: Episode) -> Episode:
+    """Lone sips beside a full plate must not be given a share of it, however many are joined."""
     touched = tuple(filter(_was_touched, episode.dishes))
-    is_brief = episode.bites + episode.sips < rules.least_gestures
-    return replace(episode, dishes=touched) if is_brief and touched else episode
+    return replace(episode, dishes=touched) if touched else episode
 
 
 def _with_sips(episode: Episode) -> Episode:

@@ -37,3 +37,9 @@ def test_a_doubtful_gesture_is_no_sip():
 def test_a_meal_with_a_drink_keeps_its_bites():
     (meal,) = episodes([BITES], [look(m, rice=0.1 - 0.005 * m, milk=0.02) for m in range(11)])
     assert (meal.bites, meal.sips, meal.gestures_a_minute) == (41, 0, 4)
+
+
+def test_lone_sips_do_not_add_up_to_eating_the_plate():
+    looks = [look(sip + minute, milk=0.02, rice=0.1) for sip in (0, 5, 10) for minute in AROUND]
+    (sips,) = episodes([bites(0), bites(5), bites(10)], looks)
+    assert (sips.bites, sips.sips, [dish.name for dish in sips.dishes]) == (0, 3, ["milk"])
