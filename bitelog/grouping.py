@@ -4,12 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from itertools import groupby
 
 from filelock import FileLock, Timeout
 
 from diary.errors import DiaryError
 from diary.files import PRIVATE_FILE
-from diary.records import Participant, Span
+from diary.records import Episode, Participant, Span
 from diary.settings import Settings
 from diary.store import Diary
 from fusion.episodes import Gestures, Rules, find_runs, group_sittings, span_of
@@ -48,6 +49,20 @@ def sittings_of(diary: Diary, participant: Participant, rules: Rules) -> list[li
     return group_sittings(runs, rules)
 
 
+def episodes_of(
+    diary: Diary, participant: Participant, sitting: Sequence[Gestures], rules: Rules
+) -> list[Episode]:
+    """Each side of deleted time is fused apart: the diary drops an episode that spans it."""
+    cuts = [span.start for span in diary.deleted_spans(participant)]
+    gestures = (gesture for run in sitting for gesture in run)
+    episodes = []
+    for _, side in groupby(gestures, lambda gesture: bisect_left(cuts, gesture.at)):
+        runs = find_runs(list(side), rules)
+        looks = diary.looks(participant, reach(runs, rules))
+        episodes += fuse_runs(participant.id, runs, looks, rules)
+    return episodes
+
+
 def regroup(diary: Diary, participant: Participant, rules: Rules) -> int:
     """Replaces all their episodes at once, and returns how many there then are."""
     if not (gestures := diary.gestures(participant)):
@@ -55,9 +70,7 @@ def regroup(diary: Diary, participant: Participant, rules: Rules) -> int:
     episodes = [
         episode
         for sitting in sittings_of(diary, participant, rules)
-        for episode in fuse_runs(
-            participant.id, sitting, diary.looks(participant, reach(sitting, rules)), rules
-        )
+        for episode in episodes_of(diary, participant, sitting, rules)
     ]
     diary.replace_episodes(participant, span_of(gestures), episodes)
     return len(diary.episodes(participant))

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from rich.progress import Progress
 
 from bitelog.analyst import Analyst
-from bitelog.grouping import reach, rules_of, sittings_of, within
+from bitelog.grouping import episodes_of, reach, rules_of, sittings_of, within
 from bitelog.recognition import Recognition
 from bitelog.wrist_import import Reading, WristImport
 from diary.days import day_of
@@ -18,7 +18,7 @@ from diary.records import Capture, Episode, Participant, Span
 from diary.spans import overlaps_any
 from diary.store import Diary
 from fusion.episodes import Gestures, find_runs, span_of
-from fusion.trigger import earns_a_look, fuse_runs
+from fusion.trigger import earns_a_look
 from sensors.errors import UnreadableFileError
 from sensors.pictures import encode_frame, read_frame
 from sensors.recording import PictureFile, Recording, content_hash
@@ -56,7 +56,7 @@ class RecordingImport:
         )
         report.problems += recording.problems
         pictures = reading.clocks.set_right(recording).pictures
-        marks = self._clock_marks(pictures, reading)
+        marks = self._clock_marks(pictures)
         wrists = WristImport(diary, participant, reading, self._progress)
         covered = wrists.run(recording.wrist_files)
         report.problems += wrists.problems
@@ -82,23 +82,22 @@ class RecordingImport:
         wrists.finish()
         return report
 
-    def _clock_marks(
-        self, pictures: Sequence[PictureFile], reading: Reading
-    ) -> dict[str, tuple[str, str]]:
-        """Each rig's first picture marks its offset: under another, all would be stored twice."""
+    def _clock_marks(self, pictures: Sequence[PictureFile]) -> dict[str, tuple[str, str]]:
+        """Each rig's first picture marks its clock: under another, all would be stored twice."""
         known = partial(self._diary.has_source, self._participant)
         firsts = {picture.rig: picture for picture in reversed(pictures)}
         marks = {}
         for rig, picture in firsts.items():
             with suppress(UnreadableFileError):  # named if it is ever needed
-                mark = f"{rig} {content_hash(picture.path)}"
-                offset = f"{mark} {reading.clocks.of_rig(rig) + 0.0}"
-                if known(mark) and not known(offset):
+                mark = f"{rig} {picture.path.name} {content_hash(picture.path)}"
+                timed = f"{mark} {picture.taken_at.timestamp()}"
+                if known(mark) and not known(timed):
                     raise DiaryError(
-                        f"Pictures of {rig} were imported before with another --clock-offset. "
-                        "Use the same, or another --participant."
+                        f"Pictures of {rig} were imported before with another --timezone or "
+                        "--clock-offset, and cannot be moved. Use the same, or import the whole "
+                        "recording into a new --data."
                     )
-                marks[rig] = offset, mark
+                marks[rig] = timed, mark
         return marks
 
     def _quick_look_finds_food(self, run: Gestures, in_view: Sequence[PictureFile]) -> bool:
@@ -143,7 +142,7 @@ class RecordingImport:
                 self._progress.advance(task)
             looks = diary.looks(participant, span)
             self._report.analysed_before += sum(look.capture.id not in waited for look in looks)
-            episodes = fuse_runs(participant.id, sitting, looks, self._rules)
+            episodes = episodes_of(diary, participant, sitting, self._rules)
             diary.replace_episodes(participant, span, episodes)
             self._report.episodes += diary.episodes(participant, span)
 

@@ -104,6 +104,9 @@ class Diary:
         """The part of that time in which a band was on the wrist."""
         return self._spans(schema.worn_spans, participant, span)
 
+    def deleted_spans(self, participant: Participant) -> list[Span]:
+        return self._spans(schema.span_tombstones, participant, None)
+
     def _spans(self, table: Table, participant: Participant, span: Span | None) -> list[Span]:
         with self.database.reading() as connection:
             spans = spans_in(connection, table, participant.id, span)
@@ -234,7 +237,7 @@ class Diary:
         self.database.purge_log()
 
     def delete_span(self, participant: Participant, span: Span) -> None:
-        """Remove for good all that was recorded in `span`, and the episodes that touch it."""
+        """Remove for good all that was recorded in `span` or during an episode that touches it."""
         with self.database.writing() as connection:
             deletion.delete_span(connection, self._pictures, participant.id, span)
         self.database.purge_log()

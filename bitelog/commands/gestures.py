@@ -15,7 +15,7 @@ from sensors.wrist import WristHints, read_wrist
 def run(
     data: Path, files: Sequence[Path], as_json: bool, model: Path | None, hints: WristHints
 ) -> None:
-    if model and (model / TRAINED_GESTURES).is_file():
+    if model and model.is_dir():
         model /= TRAINED_GESTURES
     detector = GestureDetector(model or gesture_weights(data))
     describe = json.dumps if as_json else _in_words

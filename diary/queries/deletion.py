@@ -9,10 +9,10 @@ from diary import schema
 from diary.identity import record_id
 from diary.pictures import Pictures
 from diary.queries import samples
-from diary.queries.common import during, has_row, touching
+from diary.queries.common import during, has_row, spans_in, touching
 from diary.queries.motion import rewrite_spans
 from diary.records import Span
-from diary.spans import checked
+from diary.spans import checked, merged
 
 
 def delete_capture(connection: Connection, pictures: Pictures, capture_id: UUID) -> None:
@@ -22,7 +22,9 @@ def delete_capture(connection: Connection, pictures: Pictures, capture_id: UUID)
 def delete_span(
     connection: Connection, pictures: Pictures, participant_id: UUID, span: Span
 ) -> None:
-    span = checked(span)
+    # What was left of an episode would come back at the next regrouping, and until then would
+    # read as "did not eat".
+    (span,) = merged([checked(span), *spans_in(connection, schema.episodes, participant_id, span)])
     tombstone_id = record_id("deleted span", participant_id, span.start, span.end)
     if not has_row(connection, schema.span_tombstones, tombstone_id):
         connection.execute(

@@ -271,3 +271,16 @@ def test_one_bite_earns_a_look_and_only_food_is_kept(data, tmp_path):
     assert episode["status"] == "confirmed"
     assert int(episode["bites"]) < 3
     assert len(list(data.rglob("*.jpg"))) == 2
+
+
+def test_a_clock_found_wrong_is_set_right_if_no_picture_was_kept(own_copy, data):
+    for path in sorted((own_copy / "table").iterdir()):
+        path.rename(path.with_name(path.name.replace("_12", "_10")))
+    assert "--clock-offset" in run(data, "import", own_copy, *WHO)[1]
+    assert " confirmed  " in run(data, "import", own_copy, *WHO, "--clock-offset", "table=2h")[0]
+
+
+def test_kept_pictures_are_refused_in_another_zone(own_copy, clean):
+    (own_copy / "wrist.csv").unlink()
+    _, errors = run(clean[0], "import", own_copy, *WHO[:3], "Asia/Tokyo", status=1)
+    assert "another --timezone" in errors
