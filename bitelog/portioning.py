@@ -58,14 +58,14 @@ class Portioning:
     def weigh(self, view: View) -> list[Weighed]:
         foods = [self._food(item) for item in view.items]
         portions = self.portions.of(view, list(map(self._named, view.items, foods)))
-        return [
-            Weighed(
-                self._blended(food, portion.blend) if portion.blend else food,
-                Amount(portion.mass_g, *portion.range_g),
-                portion.method,
-            )
-            for food, portion in zip(foods, portions, strict=True)
-        ]
+        weighed = []
+        for item, food, portion in zip(view.items, foods, portions, strict=True):
+            if portion.blend:
+                food = self._blended(food, portion.blend)
+            if item.volume_ml and food.group != "drink":  # other looks borrow what this one used
+                food = replace(food, density_g_ml=portion.mass_g / item.volume_ml)
+            weighed.append(Weighed(food, Amount(portion.mass_g, *portion.range_g), portion.method))
+        return weighed
 
     def names(self, view: View) -> list[Named]:
         return [self._named(item, self._food(item)) for item in view.items]

@@ -8,7 +8,7 @@ import numpy as np
 
 from vision.bulk import Bulk, Bulks, Doubles, FoodFacts
 from vision.corrections import SHIPPED_CORRECTION, Correction, Servings
-from vision.recogniser import Item, View
+from vision.recogniser import SURE, Item, View
 from vision.scale import Method, Scale
 
 # A range runs from the mass divided by this to the mass times it. See docs/portions.md.
@@ -21,6 +21,7 @@ SPREAD = {
     Method.USUAL_SERVING: 2.2,
 }
 BALL_IN_COLUMN = 0.8  # the share that a ball fills of the space beneath its top
+EIGHTY_PERCENT = 1.28  # standard deviations
 CERTAIN = 0.8  # a name this sure keeps its own table row
 BLENDED_FOODS = 12
 TILTS = np.linspace(-1.5, 1.5, 61)
@@ -76,7 +77,11 @@ class Portions:
             mass_g, kcal = float(servings.mass_g[index]), float(servings.kcal[index])
             doubtful = item.volume_ml is None and not name.told and item.confidence < CERTAIN
             blend = self._blend(bulks[index].shares, kcal / mass_g) if doubtful else ()
-            portions.append(Portion(mass_g, spreads[index], methods[index], blend))
+            spread = spreads[index]
+            if item.volume_ml:
+                hedged = self._by_depth(item, name, view.scale)
+                blend, spread = hedged.blend, spread * hedged.spread / SPREAD[Method.DEPTH]
+            portions.append(Portion(mass_g, spread, methods[index], blend))
         return portions
 
     def by_size(self, view: View, names: Sequence[Named]) -> tuple[list[Bulk], Servings]:
@@ -108,9 +113,23 @@ class Portions:
         servings = self._shipped.applied(servings)
         for index, (item, name) in enumerate(zip(view.items, names, strict=True)):
             if item.volume_ml is not None:
-                servings.mass_g[index] = _plain_g(item, name.facts, view.scale)
+                servings.mass_g[index] = self._by_depth(item, name, view.scale).mass_g
                 servings.kcal[index] = servings.mass_g[index] * name.facts.kcal_g
         return bulks, replace(servings, openness=np.ones(len(bulks)))
+
+    def _by_depth(self, item: Item, name: Named, scale: Scale | None) -> Portion:
+        """Rice and puffed rice look alike and weigh nothing alike, so a doubtful name hedges."""
+        known = {facts.name: facts for facts in self._known}
+        rivals = {rival: chance for rival, chance in item.candidates if rival in known}
+        if name.told or item.confidence >= SURE or not item.volume_ml or not any(rivals.values()):
+            return Portion(_plain_g(item, name.facts, scale), SPREAD[Method.DEPTH], Method.DEPTH)
+        chances = np.array(list(rivals.values())) / sum(rivals.values())
+        masses_g = np.array([_plain_g(item, known[rival], scale) for rival in rivals])
+        mass_g = float(chances @ masses_g)
+        doubt = EIGHTY_PERCENT * np.sqrt(chances @ np.log(masses_g / mass_g) ** 2)
+        spread = float(np.exp(np.hypot(np.log(SPREAD[Method.DEPTH]), doubt)))
+        blend = tuple(zip(rivals, (chances * masses_g / mass_g).tolist(), strict=True))
+        return Portion(mass_g, spread, Method.DEPTH, blend)
 
     @cached_property
     def _bulks(self) -> Bulks:

@@ -5,6 +5,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -12,9 +13,13 @@ from bitelog.commands import portions
 from bitelog.recognition import Recognition
 from bitelog.weighed_plates import WeighedPlate, read_weighed_plates
 from diary.errors import DiaryError
+from diary.foods import find_food
 from sensors.frames import Camera
 from sensors.simulation.meals import render_meal
 from tests.bitelog.commands import json_lines, run
+from vision.gate import Scene
+from vision.recogniser import Item, View
+from vision.scale import Method, Scale
 
 RIG = {"fx": 617, "fy": 617, "cx": 320, "cy": 240, "distance_m": 0.359}
 
@@ -133,3 +138,14 @@ def test_a_faulty_table_names_its_cause(text, cause, tmp_path):
     (tmp_path / "plates.csv").write_text(text)
     with pytest.raises(DiaryError, match=cause):
         read_weighed_plates(tmp_path / "plates.csv", "train")
+
+
+@pytest.mark.parametrize(("chance", "holds_both"), [(0.4, True), (0.9, False)])
+def test_a_doubtful_name_does_not_give_a_confident_mass(chance, holds_both):
+    candidates = (("puffed rice", chance), ("white rice", 0.9 - chance), ("sticky rice", 0.05))
+    item = Item(candidates, np.ones((100, 100), bool), np.zeros(768, np.float32), volume_ml=150)
+    view = View(Scene.FOOD, (item,), Scale(Method.DISTANCE, Method.DEPTH, 500, 600))
+    (rice,) = Recognition().on(None).portioning.weigh(view)
+    puffed_g, boiled_g = (150 * find_food(name).density_g_ml for name, _ in candidates[:2])
+    assert rice.mass_g.low < 1.5 * puffed_g
+    assert (boiled_g < rice.mass_g.high) == holds_both
