@@ -126,8 +126,8 @@ def _mass_g(glimpses: Sequence[Glimpse], method: Method, food: Food | None) -> A
         mass_g, spread = food.serving_g, SPREAD[method]
     else:
         mass_g = median(glimpse.mass_g(food) for glimpse in glimpses)
-        own = glimpses[0].sighting.mass_g
-        spread = own.high / own.value if own and own.value else SPREAD[method]
+        masses_g = (glimpse.sighting.mass_g for glimpse in glimpses)
+        spread = max((m.high / m.value for m in masses_g if m and m.value), default=SPREAD[method])
     return Amount(mass_g, mass_g / spread, mass_g * spread)
 
 

@@ -87,10 +87,11 @@ def _dish(track: Track, picture: Glimpse, serving: Serving, eaten: Eaten, others
 
 
 def _food(track: Track) -> Food | None:
-    """As told by the look that was surest of the winning name."""
+    """As told by a typical look with the winning name: the surest would hide the doubt."""
     name = track.candidates()[0].name
-    named = (g.sighting for g in track.glimpses if g.sighting.candidates[0].name == name)
-    return max(named, key=lambda sighting: sighting.candidates[0].probability).food
+    named = [g.sighting for g in track.glimpses if g.sighting.candidates[0].name == name]
+    named.sort(key=lambda sighting: sighting.candidates[0].probability)
+    return named[(len(named) - 1) // 2].food
 
 
 def _part(whole: Amount | None, share: Amount) -> Amount | None:

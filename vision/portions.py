@@ -8,7 +8,7 @@ import numpy as np
 
 from vision.bulk import Bulk, Bulks, Doubles, FoodFacts
 from vision.corrections import SHIPPED_CORRECTION, Correction, Servings
-from vision.recogniser import SURE, Item, View
+from vision.recogniser import Item, View
 from vision.scale import Method, Scale
 
 # A range runs from the mass divided by this to the mass times it. See docs/portions.md.
@@ -121,7 +121,12 @@ class Portions:
         """Rice and puffed rice look alike and weigh nothing alike, so a doubtful name hedges."""
         known = {facts.name: facts for facts in self._known}
         rivals = {rival: chance for rival, chance in item.candidates if rival in known}
-        if name.told or item.confidence >= SURE or not item.volume_ml or not any(rivals.values()):
+        if (
+            name.told
+            or item.confidence >= CERTAIN
+            or not item.volume_ml
+            or not any(rivals.values())
+        ):
             return Portion(_plain_g(item, name.facts, scale), SPREAD[Method.DEPTH], Method.DEPTH)
         chances = np.array(list(rivals.values())) / sum(rivals.values())
         masses_g = np.array([_plain_g(item, known[rival], scale) for rival in rivals])
