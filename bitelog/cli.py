@@ -197,12 +197,17 @@ def train(
         Path | None, Option(metavar="DIR", help="Default: the data folder, where it is then used.")
     ] = None,
     name_field: NameField = "name",
+    unit: Unit = None,
+    time_column: TimeColumn = None,
+    date_order: DateOrder = None,
     data: Data = None,
 ) -> None:
     """Fit dishes, portions or gestures to your own labelled data."""
     from bitelog.commands import train
+    from sensors.wrist import WristHints
 
-    train.run(data_folder(context, data), labels, out, name_field)
+    hints = WristHints(unit, time_column, date_order)
+    train.run(data_folder(context, data), labels, out, name_field, hints)
 
 
 @app.command()
@@ -218,10 +223,14 @@ def evaluate(
         bool, Option("--cross-validate", help="Score each fold after training on the others.")
     ] = False,
     name_field: NameField = "name",
+    unit: Unit = None,
+    time_column: TimeColumn = None,
+    date_order: DateOrder = None,
     data: Data = None,
 ) -> None:
     """Score dishes, portions or gestures against labelled data."""
     from bitelog.commands import evaluate
+    from sensors.wrist import WristHints
 
     evaluate.run(
         data_folder(context, data),
@@ -233,6 +242,7 @@ def evaluate(
         folds=folds,
         cross_validate=cross_validate,
         name_field=name_field,
+        hints=WristHints(unit, time_column, date_order),
     )
 
 

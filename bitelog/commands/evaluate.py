@@ -16,6 +16,7 @@ from bitelog.weighed_plates import holds_weighed_plates, read_weighed_plates
 from diary.errors import DiaryError
 from diary.files import make_private_folder
 from diary.foods_menu import read_menu
+from sensors.wrist import WristHints
 from vision.evaluation import Found, score, split_folds, summary, write_report
 from vision.evaluation.records import comparable
 from vision.labels.reader import read_labelled
@@ -34,12 +35,14 @@ def run(
     folds: int,
     cross_validate: bool,
     name_field: str,
+    hints: WristHints,
 ) -> None:
     if cross_validate and (model or folds < 2):
         raise DiaryError("--cross-validate trains its own models: give no --model, and 2+ --folds.")
     if wrist_study.holds_wrist_labels(labels):
         weights = model or (None if cross_validate else gesture_weights(data))
-        for path in wrist_study.evaluate(labels, weights, out, folds if cross_validate else None):
+        own_folds = folds if cross_validate else None
+        for path in wrist_study.evaluate(labels, weights, out, own_folds, hints):
             typer.echo(path)
         return
     trained = None if cross_validate else trained_folder(data, model)

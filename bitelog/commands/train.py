@@ -10,12 +10,13 @@ from bitelog.trained import TRAINED_FOLDER
 from bitelog.weighed_plates import holds_weighed_plates, read_weighed_plates
 from diary.files import make_private_folder
 from diary.store import Diary
+from sensors.wrist import WristHints
 from vision.labels.reader import read_labelled
 from vision.networks import catalogue
 from vision.training import study
 
 
-def run(data: Path, labels: Path, out: Path | None, name_field: str) -> None:
+def run(data: Path, labels: Path, out: Path | None, name_field: str, hints: WristHints) -> None:
     def folder() -> Path:
         if out:
             make_private_folder(out)
@@ -26,7 +27,7 @@ def run(data: Path, labels: Path, out: Path | None, name_field: str) -> None:
 
     if wrist_study.holds_wrist_labels(labels):
         with progress_bars() as progress:
-            written = [wrist_study.train(labels, folder(), progress)]
+            written = [wrist_study.train(labels, folder(), progress, hints)]
     elif holds_weighed_plates(labels):
         plates = read_weighed_plates(labels, "train")
         catalogue.prepare_all()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,37 +10,43 @@ import typer
 from rich.progress import Progress
 
 from bitelog.commands.terminal import progress_bars
+from bitelog.trained import TRAINED_GESTURES
 from diary.files import make_private_folder, replacing
 from fusion.gestures.matching import Tally
 from fusion.gestures.study_labels import LabelledFile, holds_wrist_labels, read_wrist_labels
 from fusion.gestures.study_scores import TOLERANCE_S, folds_of_people, score_by_person
+from sensors.wrist import WristHints
 
-__all__ = ["WEIGHTS_NAME", "evaluate", "holds_wrist_labels", "train"]
+__all__ = ["evaluate", "holds_wrist_labels", "train"]
 
-WEIGHTS_NAME = "gestures.onnx"
+_NO_HINTS = WristHints()
 _RATES = ("precision", "recall", "f1", "false_gestures_an_hour")
 
 
-def train(labels: Path, out: Path, progress: Progress) -> Path:
-    files = read_wrist_labels(labels, _warn)
+def train(labels: Path, out: Path, progress: Progress, hints: WristHints = _NO_HINTS) -> Path:
+    files = _read(labels, hints)
     make_private_folder(out)
     from fusion.gestures.fine_tuning import fine_tune, study_lessons  # loads torch
     from fusion.gestures.network import export_network
 
     tracked = progress.track(files, description="Reading")
     lessons = [lesson for file in tracked for lesson in study_lessons(file)]
-    export_network(fine_tune(lessons, progress), out / WEIGHTS_NAME)
-    return out / WEIGHTS_NAME
+    export_network(fine_tune(lessons, progress), out / TRAINED_GESTURES)
+    return out / TRAINED_GESTURES
 
 
 def evaluate(
-    labels: Path, model: Path | None, out: Path, cross_validate_folds: int | None
+    labels: Path,
+    model: Path | None,
+    out: Path,
+    cross_validate_folds: int | None,
+    hints: WristHints = _NO_HINTS,
 ) -> list[Path]:
     """`model` is a weights file or its folder. With folds, each is scored after training on the
     others, and `model` is scored beside them for comparison."""
-    files = read_wrist_labels(labels, _warn)
+    files = _read(labels, hints)
     folds = [] if cross_validate_folds is None else folds_of_people(files, cross_validate_folds)
-    weights = model / WEIGHTS_NAME if model and model.is_dir() else model
+    weights = model / TRAINED_GESTURES if model and model.is_dir() else model
     make_private_folder(out)
     with progress_bars() as progress:
         untuned = score_by_person(progress.track(files, description="Detecting"), weights)
@@ -63,6 +69,10 @@ def evaluate(
     return [out / "metrics.json"]
 
 
+def _read(labels: Path, hints: WristHints) -> list[LabelledFile]:
+    return [replace(file, hints=hints) for file in read_wrist_labels(labels, _warn)]
+
+
 def _cross_validate(
     files: Sequence[LabelledFile], folds: Sequence[set[str]], progress: Progress
 ) -> Mapping[str, Tally]:
@@ -76,7 +86,7 @@ def _cross_validate(
     for fold in folds:
         rest = [lesson for file in files if file.person not in fold for lesson in lessons_of[file]]
         with TemporaryDirectory() as scratch:
-            weights = Path(scratch, WEIGHTS_NAME)
+            weights = Path(scratch, TRAINED_GESTURES)
             export_network(fine_tune(rest, progress), weights)
             people |= score_by_person([file for file in files if file.person in fold], weights)
     return people

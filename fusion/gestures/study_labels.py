@@ -10,7 +10,7 @@ from diary.errors import DiaryError
 from diary.food_import.sheets import MAX_TITLE_ROWS, SUFFIXES, Cell, Sheet, read_sheets, text_of
 from fusion.gestures.recordings import INTAKE_ACTIVITIES, bite_time_s, read_arrays
 from sensors.motion import MotionBatch
-from sensors.wrist import read_wrist
+from sensors.wrist import WristHints, read_wrist
 
 _TABLE_COLUMNS = frozenset({"file", "t"})
 _SET_COLUMNS = frozenset({"recording", "subject", "start_s", "end_s", "label"})
@@ -27,13 +27,14 @@ class LabelledFile:
     path: Path
     person: str
     bite_times_s: tuple[float, ...]
+    hints: WristHints = field(default_factory=WristHints)
 
     def motion(self) -> Iterator[MotionBatch]:
         """On the clock of the labels, which starts at the first sample."""
         batches: Iterable[MotionBatch] = (
             [read_arrays(self.path)]
             if self.path.suffix == ".npz"
-            else read_wrist(self.path, UTC, undated_ok=True)
+            else read_wrist(self.path, UTC, hints=self.hints, undated_ok=True)
         )
         first_s, length_s = None, 0.0
         for batch in batches:
