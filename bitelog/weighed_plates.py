@@ -10,7 +10,8 @@ from typing import Literal
 import numpy as np
 
 from diary.errors import DiaryError
-from diary.food_import.sheets import MAX_TITLE_ROWS, SUFFIXES, Cell, read_sheets, text_of
+from diary.food_import.sheets import SUFFIXES, Cell, read_sheets, text_of
+from diary.headed_table import find_header, named_rows
 from sensors.frames import Camera, Frame, Intrinsics
 from sensors.image_file import open_image
 from sensors.pictures import read_frame
@@ -62,26 +63,11 @@ def _table(path: Path) -> list[WeighedPlate]:
     def score(row: Sequence[Cell]) -> int:
         return len({"file", "mass_g"} & set(map(_heading, row)))
 
-    headers = (
-        (sheet, index)
-        for sheet in read_sheets(path, None, score)
-        for index, row in enumerate(sheet.rows[:MAX_TITLE_ROWS])
-        if score(row) == 2
-    )
-    if not (header := next(headers, None)):
+    if not (header := find_header(read_sheets(path, None, score), lambda row: score(row) == 2)):
         raise DiaryError(f"{path} needs the columns file and mass_g. It may add kcal and plate.")
-    sheet, start = header
-    headings = list(map(_heading, sheet.rows[start]))
-    if twice := [name for name in ("file", *_MOST, "plate") if headings.count(name) > 1]:
-        raise DiaryError(f"{sheet.place(start)}: two columns mean {twice[0]}. Keep one.")
     plates: dict[Path, WeighedPlate] = {}
-    for index, row in enumerate(sheet.rows[start + 1 :], start + 1):
-        if not any(map(text_of, row)):
-            continue
-        cells, place = dict(zip(headings, row, strict=False)), sheet.place(index)
-        if any(map(text_of, row[len(headings) :])):
-            raise DiaryError(f"{place} has more cells than the header. Quote any with a comma.")
-        name = text_of(cells.get("file", ""))
+    for place, cells in named_rows(*header, _heading, ("file", *_MOST, "plate")):
+        name = cells.get("file", "")
         picture = path.parent / name.replace("\\", "/")
         if not picture.is_file():
             raise DiaryError(f"{place}: there is no picture {name!r} in {path.parent}.")
@@ -90,7 +76,7 @@ def _table(path: Path) -> list[WeighedPlate]:
         mass_g, kcal = (_number(cells.get(key, ""), key, place) for key in _MOST)
         if not mass_g:
             raise DiaryError(f"{place}: give mass_g, the weight of all the food in {name}.")
-        plate = text_of(cells.get("plate", "")) or name
+        plate = cells.get("plate") or name
         plates[picture] = WeighedPlate(picture, mass_g, kcal, plate.casefold())
     return list(plates.values())
 

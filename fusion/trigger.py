@@ -22,10 +22,12 @@ def fuse_runs(
     """One sitting's episodes, from runs of gestures of any length."""
 
     def is_vouched_for(run: Gestures) -> bool:
+        if not earns_a_look(run):
+            return False
         around = span_of(run, rules.margin)
         near = [look for look in looks if around.start <= look.capture.taken_at <= around.end]
         alone = fuse_sitting(participant_id, [run], near, rules)
-        return earns_a_look(run) and any(_was_touched(d) for e in alone for d in e.dishes)
+        return any(_was_touched(d) for e in alone for d in e.dishes)
 
     bouts = [run for run in runs if len(run) >= rules.least_gestures or is_vouched_for(run)]
     episodes = fuse_sitting(participant_id, bouts, looks, rules)

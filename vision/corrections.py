@@ -3,17 +3,16 @@
 Only a plate's total is known, so the foods on it share the blame in proportion to their size.
 """
 
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from vision.bulk import Doubles
-from vision.errors import VisionError
 from vision.networks import catalogue
+from vision.weight_files import trained_arrays
 
 SHIPPED_CORRECTION = catalogue.SHIPPED / "portions.npz"
 FORMAT = 1
@@ -55,30 +54,19 @@ class Correction:
         changed = {"mass_g": servings.mass_g * mass, "kcal": servings.kcal * energy}
         return Servings(**vars(servings) | changed)
 
-    def save(self, path: Path) -> None:
+    def save(self, file: Path | BinaryIO) -> None:
         arrays: dict[str, Any] = vars(self.seen) | {
             "appearances": self.seen.appearances.astype(np.float16)
         }
-        with path.open("wb") as file:
-            np.savez_compressed(
-                file,
-                format=FORMAT,
-                rig=self.rig,
-                weights=self.weights,
-                spread=self.spread,
-                **arrays,
-            )
+        np.savez_compressed(
+            file, format=FORMAT, rig=self.rig, weights=self.weights, spread=self.spread, **arrays
+        )
 
     @staticmethod
     def load(path: Path) -> "Correction":
-        try:
-            with np.load(path) as file:
-                if file["format"] > FORMAT:
-                    raise VisionError(f"{path} is from a newer Bitelog. Upgrade to use it.")
-                seen = Servings(*(file[field.name].astype(float) for field in fields(Servings)))
-                return Correction(str(file["rig"]), seen, file["weights"], float(file["spread"]))
-        except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
-            raise VisionError(f"{path} is damaged. Run `bitelog train` again.") from error
+        with trained_arrays(path, FORMAT) as file:
+            seen = Servings(*(file[field.name].astype(float) for field in fields(Servings)))
+            return Correction(str(file["rig"]), seen, file["weights"], float(file["spread"]))
 
 
 def fit(

@@ -3,7 +3,6 @@
 It adds to what the words already say and never replaces it, so one photo is enough to start.
 """
 
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.errors import VisionError
 from vision.networks import catalogue, text
 from vision.networks.inputs import Floats
 from vision.phrases import dish_phrase
+from vision.weight_files import trained_arrays
 
 SHIPPED_LESSON = catalogue.SHIPPED / "classifier.npz"
 FORMAT = 1
@@ -50,15 +49,10 @@ class Lesson:
 
     @staticmethod
     def load(path: Path) -> "Lesson":
-        try:
-            with np.load(path) as file:
-                if file["format"] > FORMAT:
-                    raise VisionError(f"{path} is from a newer Bitelog. Upgrade to use it.")
-                names, lookalikes = (tuple(file[key].tolist()) for key in ("names", "lookalikes"))
-                arrays = (file[key] for key in ("anchors", "prototypes", "weights", "biases"))
-                return Lesson(names, lookalikes, *arrays)
-        except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
-            raise VisionError(f"{path} is damaged. Run `bitelog train` again.") from error
+        with trained_arrays(path, FORMAT) as file:
+            names, lookalikes = (tuple(file[key].tolist()) for key in ("names", "lookalikes"))
+            arrays = (file[key] for key in ("anchors", "prototypes", "weights", "biases"))
+            return Lesson(names, lookalikes, *arrays)
 
 
 def softmax(logits: Floats) -> Floats:

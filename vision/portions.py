@@ -58,7 +58,8 @@ class Portions:
         fitted: Correction | None = None,
         shipped: Correction | None = None,
     ) -> None:
-        self._known, self._fitted, self._own_shipped = known, fitted, shipped
+        self._known = {facts.name: facts for facts in known}
+        self._fitted, self._own_shipped = fitted, shipped
 
     def of(self, view: View, names: Sequence[Named]) -> list[Portion]:
         methods = [_method(view, item.volume_ml) for item in view.items]
@@ -119,8 +120,7 @@ class Portions:
 
     def _by_depth(self, item: Item, name: Named, scale: Scale | None) -> Portion:
         """Rice and puffed rice look alike and weigh nothing alike, so a doubtful name hedges."""
-        known = {facts.name: facts for facts in self._known}
-        rivals = {rival: chance for rival, chance in item.candidates if rival in known}
+        rivals = {rival: chance for rival, chance in item.candidates if rival in self._known}
         if (
             name.told
             or item.confidence >= CERTAIN
@@ -129,7 +129,7 @@ class Portions:
         ):
             return Portion(_plain_g(item, name.facts, scale), SPREAD[Method.DEPTH], Method.DEPTH)
         chances = np.array(list(rivals.values())) / sum(rivals.values())
-        masses_g = np.array([_plain_g(item, known[rival], scale) for rival in rivals])
+        masses_g = np.array([_plain_g(item, self._known[rival], scale) for rival in rivals])
         mass_g = float(chances @ masses_g)
         doubt = EIGHTY_PERCENT * np.sqrt(chances @ np.log(masses_g / mass_g) ** 2)
         spread = float(np.exp(np.hypot(np.log(SPREAD[Method.DEPTH]), doubt)))
@@ -138,7 +138,7 @@ class Portions:
 
     @cached_property
     def _bulks(self) -> Bulks:
-        return Bulks(self._known)
+        return Bulks(list(self._known.values()))
 
     @cached_property
     def _shipped(self) -> Correction:

@@ -147,9 +147,9 @@ class Recogniser:
             best = self._namer.beliefs(description, CUT_OUT_DISH).names.max(1)
             doubtful = np.flatnonzero(best < SETTLED).tolist()
             description = looked_closer(description, colour, masks, doubtful)
-        return self.items_from(regions, description)
+        return self._items_from(regions, description)
 
-    def items_from(self, regions: Sequence[Region], description: Description) -> list[Item]:
+    def _items_from(self, regions: Sequence[Region], description: Description) -> list[Item]:
         scenes = gate.scenes(description, self._namer.best_fit(description), NOT_FOOD_MARGIN)
         beliefs = self._namer.beliefs(description, CUT_OUT_DISH)
         real = beliefs.listed * np.array([region.certainty for region in regions], np.float32)

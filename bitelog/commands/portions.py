@@ -5,7 +5,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, astuple
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import typer
 
@@ -15,6 +14,7 @@ from bitelog.recognition import Pipeline
 from bitelog.weighed_plates import WeighedPlate
 from diary.errors import DiaryError
 from diary.export import spreadsheet_cell
+from diary.files import replacing
 from vision.corrections import SHIPPED_CORRECTION
 from vision.recogniser import View
 from vision.training.portions import MOST_PICTURES, check_weighings, fit_weighings, folds_by_plate
@@ -28,11 +28,9 @@ _COLUMNS = (
 def train(pipeline: Pipeline, plates: Sequence[WeighedPlate], folder: Path) -> Path:
     weighings = study.weighings(pipeline.portioning, plates, _views(pipeline, plates), raw=False)
     correction = fit_weighings(weighings)
-    with TemporaryDirectory(dir=folder, prefix=".") as scratch:
-        path = Path(scratch, SHIPPED_CORRECTION.name)
-        correction.save(path)
-        path.chmod(0o600)
-        path = path.replace(folder / path.name)
+    path = folder / SHIPPED_CORRECTION.name
+    with replacing(path) as file:
+        correction.save(file)
     typer.echo(
         f"Fitted to {len(weighings)} of {len(plates)} pictures, for rigs measured by "
         f"{correction.rig}. Four held-out plates of five were within a factor of "

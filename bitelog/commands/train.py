@@ -29,10 +29,10 @@ def run(data: Path, labels: Path, out: Path | None, name_field: str, hints: Wris
         with progress_bars() as progress:
             written = [wrist_study.train(labels, folder(), progress, hints)]
     elif holds_weighed_plates(labels):
-        plates = read_weighed_plates(labels, "train")
+        plates, into = read_weighed_plates(labels, "train"), folder()
         catalogue.prepare_all()
-        pipeline = Recognition(trained=folder(), data=data).on(None)
-        written = [portions.train(pipeline, plates, folder())]
+        pipeline = Recognition(trained=into, data=data).on(None)
+        written = [portions.train(pipeline, plates, into)]
     else:
         pictures, into = read_labelled(labels, name_field), folder()
         catalogue.prepare_all()

@@ -7,7 +7,8 @@ from datetime import UTC
 from pathlib import Path
 
 from diary.errors import DiaryError
-from diary.food_import.sheets import MAX_TITLE_ROWS, SUFFIXES, Cell, Sheet, read_sheets, text_of
+from diary.food_import.sheets import SUFFIXES, Cell, Sheet, read_sheets, text_of
+from diary.headed_table import Rows, find_header, named_rows
 from fusion.gestures.recordings import INTAKE_ACTIVITIES, bite_time_s, read_arrays
 from sensors.motion import MotionBatch
 from sensors.wrist import WristHints, read_wrist
@@ -16,8 +17,6 @@ _TABLE_COLUMNS = frozenset({"file", "t"})
 _SET_COLUMNS = frozenset({"recording", "subject", "start_s", "end_s", "label"})
 _HEADINGS = {"participant": "person", "t_s": "t"}
 _SLACK_S = 3.0  # a label may be this late for a bite in the last moment of a file
-
-Rows = Iterator[tuple[str, dict[str, str]]]  # each row's place, for messages, and its cells
 
 
 @dataclass(frozen=True)
@@ -86,13 +85,7 @@ def _find_header(table: Path) -> tuple[Sheet, int] | None:
         headings = set(map(_heading, row))
         return "mass_g" not in headings and (headings >= _TABLE_COLUMNS or headings >= _SET_COLUMNS)
 
-    headers = (
-        (sheet, index)
-        for sheet in read_sheets(table, None, is_header)
-        for index, row in enumerate(sheet.rows[:MAX_TITLE_ROWS])
-        if is_header(row)
-    )
-    return next(headers, None)
+    return find_header(read_sheets(table, None, is_header), is_header)
 
 
 def _heading(cell: Cell) -> str:
@@ -101,16 +94,7 @@ def _heading(cell: Cell) -> str:
 
 
 def _rows(sheet: Sheet, start: int) -> Rows:
-    headings = list(map(_heading, sheet.rows[start]))
-    for name in (*_TABLE_COLUMNS, *_SET_COLUMNS, "person"):
-        if headings.count(name) > 1:
-            raise DiaryError(f"{sheet.place(start)}: two columns mean {name}. Keep one.")
-    for index, row in enumerate(sheet.rows[start + 1 :], start + 1):
-        cells, place = list(map(text_of, row)), sheet.place(index)
-        if any(cells[len(headings) :]):
-            raise DiaryError(f"{place} has more cells than the header. Quote any with a comma.")
-        if any(cells):
-            yield place, dict(zip(headings, cells + [""] * len(headings), strict=False))
+    return named_rows(sheet, start, _heading, (*_TABLE_COLUMNS, *_SET_COLUMNS, "person"))
 
 
 def _from_table(rows: Rows, folder: Path, warn: Callable[[str], None]) -> list[LabelledFile]:
